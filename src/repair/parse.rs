@@ -1,0 +1,176 @@
+//! A JSON parser that forgives two slips: a trailing comma, and a raw control character (such as a
+//! line break) in a string. It never supplies anything that is missing.
+
+use super::RepairError;
+use super::json::{Json, Member, conflicting_key};
+use super::text::{push_escaped, read_escape};
+
+type Parsed<T> = Result<T, RepairError>;
+
+pub struct Parser<'a> {
+    text: &'a str,
+    /// Always on a character boundary.
+    offset: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, offset: 0 }
+    }
+
+    /// Reads one value, in which objects and lists nest at most `levels` deep.
+    pub fn value(&mut self, levels: usize) -> Parsed<Json> {
+        let inner_levels = || levels.checked_sub(1).ok_or(RepairError::TooDeep);
+        match self.peek_token() {
+            Some(b'{') => self.object(inner_levels()?),
+            Some(b'[') => self.list(inner_levels()?),
+            Some(b'"') => self.string().map(Json::Text),
+            Some(b'-' | b'0'..=b'9') => self.number(),
+            Some(b't') => self.word("true", Json::Bool(true)),
+            Some(b'f') => self.word("false", Json::Bool(false)),
+            _ => self.word("null", Json::Null),
+        }
+    }
+
+    fn object(&mut self, levels: usize) -> Parsed<Json> {
+        let mut members = Vec::new();
+        self.eat(b'{');
+        while !self.eat_token(b'}') {
+            if self.peek_token() != Some(b'"') {
+                return Err(self.expected("a field name in double quotes"));
+            }
+            let key = self.string()?;
+            if !self.eat_token(b':') {
+                return Err(self.expected("':'"));
+            }
+            members.push(Member { key, value: self.value(levels)? });
+            self.separator(b'}', "',' or '}'")?;
+        }
+        match conflicting_key(&members) {
+            Some(key) => Err(RepairError::TwoValues { key: key.to_owned() }),
+            None => Ok(Json::Object(members)),
+        }
+    }
+
+    fn list(&mut self, levels: usize) -> Parsed<Json> {
+        let mut items = Vec::new();
+        self.eat(b'[');
+        while !self.eat_token(b']') {
+            items.push(self.value(levels)?);
+            self.separator(b']', "',' or ']'")?;
+        }
+        Ok(Json::List(items))
+    }
+
+    fn separator(&mut self, closer: u8, expected: &'static str) -> Parsed<()> {
+        let found = self.eat_token(b',') || self.peek() == Some(closer);
+        if found { Ok(()) } else { Err(self.expected(expected)) }
+    }
+
+    fn string(&mut self) -> Parsed<String> {
+        let mut escaped = String::new();
+        self.eat(b'"');
+        loop {
+            escaped.push_str(self.take_while(|byte| byte >= b' ' && byte != b'"' && byte != b'\\'));
+            let byte = self.peek().ok_or(RepairError::CutOff)?;
+            self.offset += 1;
+            match byte {
+                b'"' => return Ok(escaped),
+                b'\\' => push_escaped(&mut escaped, self.escape()?),
+                control => push_escaped(&mut escaped, control.into()),
+            }
+        }
+    }
+
+    /// An unknown escape is refused: if `C:\dir` were a path, `C:\new` would have two meanings.
+    fn escape(&mut self) -> Parsed<u32> {
+        let mut chars = self.rest().chars();
+        let code = read_escape(&mut chars);
+        let unread = chars.as_str().len();
+        if code.is_some() || unread == 0 {
+            self.offset = self.text.len() - unread;
+        }
+        code.ok_or_else(|| self.expected("a valid escape (write a backslash as \\\\)"))
+    }
+
+    fn number(&mut self) -> Parsed<Json> {
+        let start = self.offset;
+        self.eat(b'-');
+        if !self.eat(b'0') {
+            self.digits()?;
+        }
+        if self.eat(b'.') {
+            self.digits()?;
+        }
+        if self.eat(b'e') || self.eat(b'E') {
+            let _signed = self.eat(b'+') || self.eat(b'-');
+            self.digits()?;
+        }
+        Ok(Json::Number(self.since(start).to_owned()))
+    }
+
+    fn digits(&mut self) -> Parsed<()> {
+        let digits = self.take_while(|byte| byte.is_ascii_digit());
+        if digits.is_empty() { Err(self.expected("a digit")) } else { Ok(()) }
+    }
+
+    fn word(&mut self, word: &str, value: Json) -> Parsed<Json> {
+        if self.rest().starts_with(word) {
+            self.offset += word.len();
+            Ok(value)
+        } else if word.starts_with(self.rest()) {
+            Err(RepairError::CutOff)
+        } else {
+            Err(self.expected("a JSON value"))
+        }
+    }
+
+    /// The error for this position. At the end of the text, anything expected was cut off.
+    pub fn expected(&self, expected: &'static str) -> RepairError {
+        if self.peek().is_none() {
+            return RepairError::CutOff;
+        }
+        let (line, column) = self.since(0).chars().fold((1, 1), |(line, column), character| {
+            if character == '\n' { (line + 1, 1) } else { (line, column + 1) }
+        });
+        RepairError::Syntax { line, column, expected }
+    }
+
+    /// Skips white space, and gives the byte after it.
+    pub fn peek_token(&mut self) -> Option<u8> {
+        self.take_while(|byte| byte.is_ascii_whitespace());
+        self.peek()
+    }
+
+    pub fn eat_token(&mut self, token: u8) -> bool {
+        self.peek_token();
+        self.eat(token)
+    }
+
+    /// `wanted` must treat all bytes outside ASCII alike, so as not to split a character.
+    pub fn take_while(&mut self, wanted: fn(u8) -> bool) -> &'a str {
+        let start = self.offset;
+        while self.peek().is_some_and(wanted) {
+            self.offset += 1;
+        }
+        self.since(start)
+    }
+
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == Some(byte);
+        self.offset += usize::from(found);
+        found
+    }
+
+    pub fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.offset).copied()
+    }
+
+    fn rest(&self) -> &'a str {
+        self.text.get(self.offset..).unwrap_or_default()
+    }
+
+    fn since(&self, start: usize) -> &'a str {
+        self.text.get(start..self.offset).unwrap_or_default()
+    }
+}
