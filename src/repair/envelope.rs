@@ -56,7 +56,11 @@ pub fn decode(escaped: &str, place: Place) -> Result<Option<(Json, Place)>, Repa
     match read_value(&text, inside) {
         Ok(Some(Json::Text(inner))) => decode(&inner, inside),
         Ok(value) => Ok(value.map(|value| (value, inside))),
-        Err(error) if text.trim_ascii_start().starts_with(['{', '[', '"', '`']) => Err(error),
+        Err(error)
+            if matches!(Parser::new(&text).peek_token(), Some(b'{' | b'[' | b'"' | b'`')) =>
+        {
+            Err(error)
+        }
         Err(_) => prose(),
     }
 }

@@ -62,36 +62,42 @@ impl Json {
     /// Appends this value as compact, strict JSON.
     pub fn write(&self, out: &mut String) {
         match self {
-            Self::Null => out.push_str("null"),
-            Self::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
-            Self::Number(literal) => out.push_str(literal),
+            Self::Null => append(out, "null"),
+            Self::Bool(value) => append(out, if *value { "true" } else { "false" }),
+            Self::Number(literal) => append(out, literal),
             Self::Text(text) => write_quoted(text, out),
             Self::List(items) => {
-                out.push('[');
+                append(out, "[");
                 for (index, item) in items.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
+                    append(out, if index == 0 { "" } else { "," });
                     item.write(out);
                 }
-                out.push(']');
+                append(out, "]");
             }
             Self::Object(members) => {
-                out.push('{');
+                append(out, "{");
                 for (index, member) in members.iter().enumerate() {
-                    out.push_str(if index == 0 { "" } else { "," });
+                    append(out, if index == 0 { "" } else { "," });
                     write_quoted(&member.key, out);
-                    out.push(':');
+                    append(out, ":");
                     member.value.write(out);
                 }
-                out.push('}');
+                append(out, "}");
             }
         }
     }
 }
 
 fn write_quoted(escaped: &str, out: &mut String) {
-    out.push('"');
-    out.push_str(escaped);
-    out.push('"');
+    append(out, "\"");
+    append(out, escaped);
+    append(out, "\"");
+}
+
+/// `push_str` would otherwise be inlined at each use, for a kilobyte of wasm.
+#[inline(never)]
+fn append(out: &mut String, text: &str) {
+    out.push_str(text);
 }
 
 /// A key that these members give two different values.

@@ -41,15 +41,16 @@ fn read_hex(chars: &mut Chars<'_>) -> Option<u32> {
 
 /// Appends the canonical spelling of a code point or half of a surrogate pair.
 pub fn push_escaped(out: &mut String, code: u32) {
-    match char::from_u32(code) {
-        Some('"') => out.push_str("\\\""),
-        Some('\\') => out.push_str("\\\\"),
-        Some('\n') => out.push_str("\\n"),
-        Some('\r') => out.push_str("\\r"),
-        Some('\t') => out.push_str("\\t"),
-        Some(plain @ ' '..) => out.push(plain),
-        _ => _ = write!(out, "\\u{code:04x}"),
-    }
+    let escape = match char::from_u32(code) {
+        Some('"') => "\\\"",
+        Some('\\') => "\\\\",
+        Some('\n') => "\\n",
+        Some('\r') => "\\r",
+        Some('\t') => "\\t",
+        Some(plain @ ' '..) => return out.push(plain),
+        _ => return write!(out, "\\u{code:04x}").unwrap_or_default(),
+    };
+    out.push_str(escape);
 }
 
 /// The characters of a string, to be read as JSON in their turn.
