@@ -1,0 +1,197 @@
+//! A conversation's unfinished business as plain data. The host stores the history beside it.
+
+use super::Agent;
+use crate::{
+    Millis, Status,
+    background::Deferral,
+    batch::{Batch, Owner},
+    call::{Call, Phase, Record, Standing},
+    checkpoints::Save,
+    host::AgentHost,
+};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
+
+const VERSION: u32 = 1;
+
+/// What an [`Agent`] needs, beside its history, to go on in another process.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Snapshot<V> {
+    version: u32,
+    /// Rises by one with each checkpoint.
+    pub revision: u64,
+    /// The calls of the history's last turn, while any has no result.
+    batch: Vec<Entry<V>>,
+    /// The queued results in order of arrival, then the calls still running.
+    background: Vec<Entry<V>>,
+    /// Whether the queued results are worth going back to the model for.
+    due: bool,
+    continuations: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Entry<V> {
+    call: V,
+    state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<V>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<Millis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deadline: Option<Millis>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    Waiting,
+    Approval,
+    Held,
+    Running,
+    Deferred,
+    Ended,
+    Settled,
+}
+
+impl<V> Snapshot<V> {
+    /// Whether this build can open a snapshot of this version. Ask before reading the rest of it.
+    pub fn check_version(version: u32) -> Result<(), String> {
+        match version {
+            VERSION => Ok(()),
+            0 => Err("it has no version".into()),
+            _ => Err(format!("its version, {version}, is newer than this toolrun's, {VERSION}")),
+        }
+    }
+}
+
+impl<H: AgentHost> Agent<H> {
+    /// The conversation as it is at this moment, whatever is under way.
+    pub fn snapshot(&self) -> Snapshot<H::Value> {
+        Snapshot { revision: self.engine().checkpoints.current_revision(), ..self.capture() }
+    }
+
+    /// Gives a new agent the state of a snapshot, and starts nothing.
+    /// The error says what is wrong with the snapshot.
+    pub fn restore(&self, snapshot: Snapshot<H::Value>) -> Result<(), String> {
+        let revision = snapshot.revision;
+        let outcome = self.load_all(snapshot);
+        // Also after a failure: half a conversation must never be saved.
+        self.engine().checkpoints.start_from(revision);
+        outcome
+    }
+
+    fn load_all(&self, snapshot: Snapshot<H::Value>) -> Result<(), String> {
+        Snapshot::<H::Value>::check_version(snapshot.version)?;
+        let batch = Batch::new(Owner::NOBODY);
+        for entry in snapshot.batch {
+            let (call, record) = self.load(entry)?;
+            let paused = matches!(call.phase.get(), Phase::Asking | Phase::Held);
+            let record = record.or_else(|| (!paused).then(|| call.record_so_far()));
+            batch.add_restored(call, record);
+        }
+        batch.seal();
+        if batch.open_calls().next().is_some() {
+            self.open_batch.replace(Some(batch));
+        } else {
+            self.close_batch(&batch);
+        }
+
+        let background = &self.executor.background;
+        for entry in snapshot.background {
+            let deadline = entry.deadline.unwrap_or(Millis::INFINITY);
+            let deferral = entry.since.map(|since| Deferral { since, deadline });
+            match (self.load(entry)?, deferral) {
+                ((call, None), Some(deferral)) => self.executor.restore_deferred(call, deferral),
+                ((call, record), _) => {
+                    let record = record.unwrap_or_else(|| call.record_so_far());
+                    background.enqueue(call, record, snapshot.due);
+                }
+            }
+        }
+        self.streak.set(snapshot.continuations);
+        Ok(())
+    }
+
+    pub(super) fn enable_checkpoints(self: &Rc<Self>) {
+        let agent = Rc::downgrade(self);
+        self.engine().checkpoints.enable(Box::new(move || Some(agent.upgrade()?.prepare_save())));
+    }
+
+    fn prepare_save(&self) -> Save<H::Value> {
+        let (snapshot, host) = (self.capture(), self.engine().host.clone());
+        let history = host.save_history();
+        Box::new(move |revision| {
+            Box::pin(host.checkpoint(Snapshot { revision, ..snapshot }, history))
+        })
+    }
+
+    fn capture(&self) -> Snapshot<H::Value> {
+        let background = &self.executor.background;
+        let rows =
+            self.open_batch.borrow().as_ref().map(|batch| batch.entries()).unwrap_or_default();
+        let queued = background
+            .queued()
+            .into_iter()
+            .map(|(call, record)| self.save(&call, Some(record), None));
+        let running =
+            background.running().into_iter().map(|it| self.save(&it.call, None, it.deferral.get()));
+        Snapshot {
+            version: VERSION,
+            revision: 0,
+            batch: rows.into_iter().map(|(call, record)| self.save(&call, record, None)).collect(),
+            background: queued.chain(running).collect(),
+            due: background.is_due(),
+            continuations: self.streak.get(),
+        }
+    }
+
+    fn save(
+        &self,
+        call: &Call<H>,
+        record: Option<Record<H>>,
+        deferral: Option<Deferral>,
+    ) -> Entry<H::Value> {
+        let state = match call.phase.get() {
+            _ if record.is_some() => State::Settled,
+            // Even while its outcome is with the after-hook: whoever brought it will do so again.
+            _ if deferral.is_some() => State::Deferred,
+            Phase::New | Phase::Cleared => State::Waiting,
+            Phase::Asking => State::Approval,
+            Phase::Held => State::Held,
+            Phase::Starting | Phase::Running | Phase::Deferred => State::Running,
+            Phase::Ended => State::Ended,
+        };
+        Entry {
+            call: self.host().save_call(&call.source),
+            state,
+            status: record.as_ref().map(|record| record.status),
+            result: record.map(|record| self.host().save_result(&record.result)),
+            since: deferral.map(|deferral| deferral.since),
+            deadline: deferral.map(|deferral| deferral.deadline).filter(|at| at.is_finite()),
+        }
+    }
+
+    fn load(&self, entry: Entry<H::Value>) -> Result<Standing<H>, String> {
+        let call = Call::new(self.engine(), self.host().load_call(entry.call)?);
+        call.phase.set(match entry.state {
+            State::Waiting => Phase::Cleared,
+            State::Approval => Phase::Asking,
+            State::Held => Phase::Held,
+            State::Running | State::Deferred => Phase::Running,
+            State::Ended | State::Settled => Phase::Ended,
+        });
+        let record = match (entry.state, entry.status, entry.result) {
+            (State::Settled, Some(status), Some(saved)) => {
+                let result = self.host().load_result(&call.source, status, saved)?;
+                Some(Record { status, result: Rc::new(result) })
+            }
+            (State::Settled, ..) => {
+                return Err(format!("settled call {} has no result", call.id()));
+            }
+            _ => None,
+        };
+        Ok((call, record))
+    }
+}

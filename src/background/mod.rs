@@ -1,0 +1,210 @@
+//! The ledger of background calls: those still running, and the queue of results to deliver.
+//!
+//! A call moves from one to the other in a single step, and only its first ending finds it
+//! running. A result leaves the queue only inside a [`Delivery`], which can be put back.
+
+mod message;
+mod queue;
+
+pub use message::Form;
+pub use queue::Delivery;
+
+use crate::{
+    Millis, Status,
+    batch::Owner,
+    call::{Call, Phase, Record},
+    engine::Engine,
+    host::{Event, Host, Interruption},
+    wait::Signal,
+};
+use queue::Queued;
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    rc::Rc,
+};
+
+/// Names a running call: by its id for the user, and by its order since ids may repeat.
+pub type Key = (String, u64);
+
+/// When a deferred call started and when it runs out of time, on the wall clock.
+#[derive(Clone, Copy)]
+pub struct Deferral {
+    pub since: Millis,
+    pub deadline: Millis,
+}
+
+pub struct Running<H: Host> {
+    pub key: Key,
+    pub call: Rc<Call<H>>,
+    pub owner: Owner,
+    pub deferral: Cell<Option<Deferral>>,
+}
+
+pub struct Background<H: Host> {
+    engine: Rc<Engine<H>>,
+    running: RefCell<BTreeMap<Key, Rc<Running<H>>>>,
+    /// How many of the running calls are at work in this process.
+    active: Cell<usize>,
+    queue: RefCell<Vec<Queued<H>>>,
+    /// When the first result arrived that is worth going back to the model for.
+    window_opened: Cell<Option<Millis>>,
+    /// Notified of every change here.
+    pub changes: Signal,
+}
+
+/// Where a background call stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PendingStatus {
+    /// It has no outcome yet.
+    Running,
+    /// Its tool returned.
+    Completed,
+    /// It failed.
+    Failed,
+    /// It ran out of time.
+    Timeout,
+    /// It was cancelled.
+    Cancelled,
+}
+
+/// A background call that is running, or whose result the model has not had yet.
+pub struct Pending<H: Host> {
+    call: Rc<Call<H>>,
+    record: Option<Record<H>>,
+}
+
+impl<H: Host> Pending<H> {
+    /// The call.
+    pub fn call(&self) -> &H::Call {
+        &self.call.source
+    }
+
+    /// Its result, once it has one.
+    pub fn result(&self) -> Option<&H::Result> {
+        self.record.as_ref().map(|record| &*record.result)
+    }
+
+    /// Where it stands.
+    pub fn status(&self) -> PendingStatus {
+        match self.record.as_ref().map_or(Status::Running, |record| record.status) {
+            Status::Running => PendingStatus::Running,
+            Status::Success | Status::Withheld => PendingStatus::Completed,
+            Status::Timeout => PendingStatus::Timeout,
+            Status::Cancelled => PendingStatus::Cancelled,
+            Status::Skipped if self.call.is_stopped() => PendingStatus::Cancelled,
+            Status::Error | Status::Denied | Status::Skipped => PendingStatus::Failed,
+        }
+    }
+}
+
+impl<H: Host> Background<H> {
+    pub fn new(engine: Rc<Engine<H>>) -> Self {
+        Self {
+            engine,
+            running: RefCell::default(),
+            active: Cell::new(0),
+            queue: RefCell::default(),
+            window_opened: Cell::new(None),
+            changes: Signal::default(),
+        }
+    }
+
+    pub fn admit(&self, call: Rc<Call<H>>, owner: Owner) -> Rc<Running<H>> {
+        let key = (call.id(), call.order);
+        let entry = Rc::new(Running { key: key.clone(), call, owner, deferral: Cell::new(None) });
+        self.running.borrow_mut().insert(key, entry.clone());
+        self.active.set(self.active.get() + 1);
+        entry
+    }
+
+    /// The call's work goes on outside this process.
+    pub fn defer(&self, entry: &Running<H>, deferral: Deferral) {
+        entry.call.phase.set(Phase::Deferred);
+        if self.running.borrow().contains_key(&entry.key) {
+            entry.deferral.set(Some(deferral));
+            self.active.set(self.active.get() - 1);
+            self.changed();
+        }
+    }
+
+    /// Queues a call's result and then announces it, unless the call has already ended.
+    pub fn finish(&self, entry: &Running<H>, record: Record<H>) {
+        if !self.remove(entry) {
+            return;
+        }
+        let call = &entry.call;
+        // Whoever stopped a call does not want the model woken to hear of it.
+        self.enqueue(call.clone(), record.clone(), !call.is_stopped());
+        match record.status {
+            Status::Withheld => {}
+            Status::Success => call.announce(Event::Completed(&record.result)),
+            Status::Timeout => call.announce(Event::TimedOut(call.exceeded.get())),
+            Status::Cancelled | Status::Skipped if call.is_stopped() => {
+                call.announce(Event::Cancelled)
+            }
+            _ => call.announce(Event::Failed(&record.result)),
+        }
+    }
+
+    /// Stops a call, and queues that for the model.
+    pub fn cancel(&self, entry: &Running<H>, why: Interruption<'_, H::Value>) {
+        entry.call.stop(why);
+        // A tool that has already ended is about to queue its real outcome.
+        if entry.call.phase.get() != Phase::Ended {
+            self.finish(entry, entry.call.record_so_far());
+        }
+    }
+
+    /// Stops a call, and tells the model nothing.
+    pub fn discard(&self, entry: &Running<H>) {
+        if self.remove(entry) {
+            self.changed();
+            entry.call.stop(Interruption::Cancel);
+            entry.call.announce(Event::Cancelled);
+        }
+    }
+
+    pub fn has_running(&self) -> bool {
+        !self.running.borrow().is_empty()
+    }
+
+    pub fn has_active(&self) -> bool {
+        self.active.get() > 0
+    }
+
+    /// The running calls, in call order.
+    pub fn running(&self) -> Vec<Rc<Running<H>>> {
+        let mut entries: Vec<_> = self.running.borrow().values().cloned().collect();
+        entries.sort_unstable_by_key(|entry| entry.call.order);
+        entries
+    }
+
+    /// The running calls that have this id.
+    pub fn named(&self, id: &str) -> Vec<Rc<Running<H>>> {
+        let keys = (id.to_owned(), 0)..=(id.to_owned(), u64::MAX);
+        self.running.borrow().range(keys).map(|(_, entry)| entry.clone()).collect()
+    }
+
+    /// The queued results in order of arrival, then the running calls.
+    pub fn pending(&self) -> Vec<Pending<H>> {
+        let queued =
+            self.queued().into_iter().map(|(call, record)| Pending { call, record: Some(record) });
+        let running =
+            self.running().into_iter().map(|it| Pending { call: it.call.clone(), record: None });
+        queued.chain(running).collect()
+    }
+
+    fn remove(&self, entry: &Running<H>) -> bool {
+        let removed = self.running.borrow_mut().remove(&entry.key).is_some();
+        if removed && entry.deferral.get().is_none() {
+            self.active.set(self.active.get() - 1);
+        }
+        removed
+    }
+
+    fn changed(&self) {
+        self.engine.checkpoints.changed();
+        self.changes.notify();
+    }
+}

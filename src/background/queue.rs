@@ -1,0 +1,111 @@
+//! Results waiting for the model, and the window in which they gather.
+
+use super::{Background, Form, message};
+use crate::{
+    call::{Call, Record},
+    host::Host,
+    wait::unless,
+};
+use std::{collections::BTreeSet, rc::Rc};
+
+pub type Queued<H> = (Rc<Call<H>>, Record<H>);
+
+/// Background results on their way to the model.
+pub struct Delivery<H: Host> {
+    /// The text of the user message that carries them.
+    pub message: String,
+    entries: Vec<Queued<H>>,
+}
+
+impl<H: Host> Delivery<H> {
+    /// The results, in order of arrival.
+    pub fn results(&self) -> impl Iterator<Item = &H::Result> {
+        self.entries.iter().map(|(_, record)| &*record.result)
+    }
+}
+
+impl<H: Host> Background<H> {
+    /// Queues a result. If it `wakes`, it opens the window, which later ones do not extend.
+    pub fn enqueue(&self, call: Rc<Call<H>>, record: Record<H>, wakes: bool) {
+        self.queue.borrow_mut().push((call, record));
+        if wakes {
+            self.open_window();
+        }
+        self.changed();
+    }
+
+    pub fn open_window(&self) {
+        if !self.is_due() {
+            self.window_opened.set(Some(self.engine.host.now()));
+        }
+    }
+
+    pub fn queued(&self) -> Vec<Queued<H>> {
+        self.queue.borrow().clone()
+    }
+
+    pub fn has_queued(&self) -> bool {
+        !self.queue.borrow().is_empty()
+    }
+
+    /// Whether some queued result is worth going back to the model for.
+    pub fn is_due(&self) -> bool {
+        self.window_opened.get().is_some()
+    }
+
+    /// Keeps the queued results for a delivery that something else starts.
+    pub fn hold(&self) {
+        if self.window_opened.take().is_some() {
+            self.changed();
+        }
+    }
+
+    pub fn take(&self, form: Form) -> Option<Delivery<H>> {
+        let entries = self.clear();
+        (!entries.is_empty())
+            .then(|| Delivery { message: message::compose(&entries, form), entries })
+    }
+
+    /// Returns results that the model never answered, ahead of those that arrived since.
+    pub fn put_back(&self, mut delivery: Delivery<H>) {
+        if !self.engine.destroyed.get() {
+            delivery.entries.append(&mut self.queue.take());
+            self.queue.replace(delivery.entries);
+            self.changed();
+        }
+    }
+
+    pub fn clear(&self) -> Vec<Queued<H>> {
+        let entries = self.queue.take();
+        self.window_opened.set(None);
+        if !entries.is_empty() {
+            self.changed();
+        }
+        entries
+    }
+
+    /// Drops the running and queued calls that have one of these ids.
+    pub fn forget(&self, ids: &BTreeSet<String>) {
+        ids.iter().flat_map(|id| self.named(id)).for_each(|entry| self.discard(&entry));
+        let mut queue = self.queue.take();
+        queue.retain(|(call, _)| !ids.contains(&call.id()));
+        self.queue.replace(queue);
+    }
+
+    /// Waits for the next window to close. False if nothing is due and nothing can become so.
+    pub async fn window(&self) -> bool {
+        loop {
+            self.changes.until(|| self.is_due() || !self.has_running()).await;
+            let Some(opened) = self.window_opened.get() else { return false };
+            let still_open = || self.window_opened.get() == Some(opened);
+            let closes = opened + self.engine.config.async_tools.batch_window_ms;
+            if closes > self.engine.host.now() {
+                let pointless = self.changes.until(|| !still_open() || !self.has_running());
+                unless(self.engine.timers.sleep_until(closes), pointless).await;
+            }
+            if still_open() {
+                return true;
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Calls whose work goes on outside this process, until someone settles them.
+
+use super::{Executor, Scope};
+use crate::{
+    Ending, Failed, Millis,
+    background::{Background, Deferral, Running},
+    batch::Owner,
+    call::{Call, Halt, Phase},
+    host::Host,
+    wait::unless,
+    wording,
+};
+use std::rc::Rc;
+
+impl<H: Host> Executor<H> {
+    /// Gives a deferred call its outcome, and waits until that is queued and saved.
+    /// False if no call of this id waits for one, as when an outcome is repeated.
+    pub async fn settle(
+        &self,
+        scope: &Rc<Scope<H>>,
+        id: &str,
+        outcome: Ending<H::Value>,
+    ) -> Result<bool, Failed<H>> {
+        let _entered = self.enter(scope)?;
+        let checkpoints = self.engine.checkpoints.watch();
+        let entries = self.background.named(id);
+        let deferred = entries.iter().find(|entry| entry.call.phase.get() == Phase::Deferred);
+        let accepted = match deferred.filter(|entry| !entry.call.is_stopped()) {
+            Some(entry) => {
+                if entry.owner == Owner::NOBODY {
+                    self.engine.host.reassign(&entry.call.source, &scope.caller);
+                }
+                // Claimed before anything else, so that an outcome beats a deadline that passed
+                // while no process was alive to hear it.
+                entry.call.phase.set(Phase::Ended);
+                entry.call.wake();
+                self.watch_restored();
+                scope.guard(conclude(&self.background, entry, outcome)).await?;
+                true
+            }
+            None => {
+                self.watch_restored();
+                self.keep_for_later(id, &entries, outcome)
+            }
+        };
+        let saved = scope.guard(checkpoints.saved()).await?;
+        saved.inspect_err(|failure| failure.report(&self.engine.host, &[], true))?;
+        Ok(accepted)
+    }
+
+    /// A quick job can be done before the tool that added it has returned.
+    fn keep_for_later(
+        &self,
+        id: &str,
+        entries: &[Rc<Running<H>>],
+        outcome: Ending<H::Value>,
+    ) -> bool {
+        let batches =
+            self.live_scopes().into_iter().filter_map(|scope| scope.batch.borrow().clone());
+        let blocking = batches.flat_map(|batch| batch.open_calls());
+        let mut calls = entries.iter().map(|entry| entry.call.clone()).chain(blocking);
+        calls.find(|call| call.phase.get() == Phase::Running && call.id() == id).is_some_and(
+            |call| {
+                let earlier = call.settlement.take();
+                let first = earlier.is_none();
+                call.settlement.set(earlier.or(Some(outcome)));
+                first
+            },
+        )
+    }
+
+    /// Takes on a deferred call from a snapshot, without starting anything.
+    pub(crate) fn restore_deferred(&self, call: Rc<Call<H>>, deferral: Deferral) {
+        let entry = self.background.admit(call, Owner::NOBODY);
+        self.background.defer(&entry, deferral);
+        let mut dormant = self.dormant.take();
+        dormant.push(entry);
+        self.dormant.set(dormant);
+    }
+
+    /// Starts watching the deadlines of restored calls. Those that have passed end now.
+    pub(crate) fn watch_restored(&self) {
+        for entry in self.dormant.take() {
+            self.engine.start(watch(self.background.clone(), entry));
+        }
+    }
+}
+
+/// The call's tool has said that it defers, after running for this long.
+pub fn begin<H: Host>(background: &Rc<Background<H>>, entry: Rc<Running<H>>, elapsed: Millis) {
+    let call = entry.call.clone();
+    let since = (call.host().wall_clock() - elapsed).floor();
+    background.defer(&entry, Deferral { since, deadline: since + call.time_limit() });
+    call.engine.start(watch(background.clone(), entry));
+}
+
+/// Ends a deferred call in every way but [`Executor::settle`].
+async fn watch<H: Host>(background: Rc<Background<H>>, entry: Rc<Running<H>>) {
+    let (call, engine) = (&entry.call, &entry.call.engine);
+    let settlement = call.settlement.take();
+    let taken_over = || call.phase.get() != Phase::Deferred;
+    let ended = || taken_over() || call.is_stopped() || engine.destroyed.get();
+    let Deferral { since, deadline } = deferral(&entry);
+    let left = deadline - call.host().wall_clock();
+    if left > 0.0 && settlement.is_none() {
+        unless(engine.timers.doze_until(call.host().now() + left), call.until(ended)).await;
+    }
+    let ending = match settlement {
+        _ if taken_over() => return,
+        _ if call.is_stopped() => wording::cancelled(&call.name()),
+        _ if engine.destroyed.get() => return,
+        Some(outcome) => outcome,
+        None => call.time_out(deadline - since),
+    };
+    conclude(&background, &entry, ending).await;
+}
+
+async fn conclude<H: Host>(
+    background: &Background<H>,
+    entry: &Running<H>,
+    ending: Ending<H::Value>,
+) {
+    let call = &entry.call;
+    let concluded = call.conclude(ending, call.host().wall_clock() - deferral(entry).since).await;
+    if let Err(Halt::Failed(failure)) = &concluded {
+        failure.report(call.host(), &[], false);
+    }
+    if !call.engine.destroyed.get() {
+        background.finish(entry, concluded.unwrap_or_else(|_| call.record_so_far()));
+    }
+}
+
+/// A call that was cancelled in the very moment it deferred has none, and ends at once.
+fn deferral<H: Host>(entry: &Running<H>) -> Deferral {
+    let now = || entry.call.host().wall_clock();
+    entry.deferral.get().unwrap_or_else(|| Deferral { since: now(), deadline: now() })
+}

@@ -1,0 +1,244 @@
+//! What JavaScript calls. Every method takes `&self`, since any callback may call back in.
+
+use super::{
+    agent_host::{delivery_value, list, pending_list},
+    bridge::{Bridge, js, lend},
+    handle::{Handle, slots},
+    host::{JsHost, outcomes},
+    table::Table,
+    tasks::Tasks,
+};
+use crate::{Agent, Ending, Executor, Failed, Given, Opening, Scope, Snapshot, Status};
+use futures::future::LocalBoxFuture;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
+
+/// What a request can ask for. Its `argument` is named with each.
+#[wasm_bindgen]
+#[derive(Clone, Copy)]
+pub enum Request {
+    /// An array of calls.
+    Execute,
+    /// Nothing.
+    WaitForResults,
+    /// The user's message.
+    Run,
+    /// The decisions.
+    Resume,
+    /// A list of `[call, status, value]`.
+    Continue,
+    /// Nothing.
+    Idle,
+    /// A list of one `[id, status, value]`.
+    Settle,
+}
+
+/// The engine's half of one `Agent` or `Executor`.
+#[wasm_bindgen]
+pub struct Conversation {
+    host: Rc<JsHost>,
+    agent: Rc<Agent<JsHost>>,
+    /// Without one, only the executor inside the agent is used.
+    has_model: bool,
+    tasks: Tasks,
+    /// The requests under way, by their caller's slot.
+    scopes: Rc<Table<Rc<Scope<JsHost>>>>,
+}
+
+#[wasm_bindgen]
+impl Conversation {
+    /// Takes a [`Config`](crate::Config).
+    #[wasm_bindgen(constructor)]
+    pub fn new(config: JsValue, has_model: bool) -> Result<Self, JsValue> {
+        let host = Rc::<JsHost>::default();
+        let agent = Agent::new(host.clone(), serde_wasm_bindgen::from_value(config)?);
+        Ok(Self { host, agent, has_model, tasks: Tasks::default(), scopes: Rc::default() })
+    }
+
+    /// Starts a request, for `driver` to [`poll`](Self::poll). The bridge's `finish` gets its end.
+    pub fn request(
+        &self,
+        bridge: &Bridge,
+        driver: u32,
+        caller: u32,
+        kind: Request,
+        argument: u32,
+        until_idle: bool,
+    ) {
+        lend(bridge, || {
+            let scope = self.executor().scope(Handle(caller));
+            self.scopes.insert(caller, scope.clone());
+            let work = self.serve(scope.clone(), kind, Handle(argument), until_idle);
+            let scopes = self.scopes.clone();
+            let job = async move {
+                let outcome = work.await;
+                scopes.remove(caller);
+                js(|js| match &outcome {
+                    Ok(value) => js.finish(scope.caller.0, true, value.0),
+                    Err(failure) => js.finish(scope.caller.0, false, failure.error.0),
+                });
+            };
+            self.tasks.add(Handle(driver), vec![Box::pin(job)]);
+        });
+    }
+
+    /// Runs a driver's work as far as it goes. True when there is none left.
+    pub fn poll(&self, bridge: &Bridge, driver: u32) -> bool {
+        self.enter(bridge, || self.tasks.poll(driver, &self.host.spawned))
+    }
+
+    /// Brings the answer that a wait was promised.
+    pub fn answer(&self, bridge: &Bridge, wait: u32, answer: u32) {
+        lend(bridge, || self.host.replies.answer(wait, answer));
+    }
+
+    /// The alarm went off.
+    pub fn ring(&self, bridge: &Bridge) {
+        lend(bridge, || self.executor().ring());
+    }
+
+    /// Aborts this caller's request or, with no caller, whichever run is under way.
+    pub fn abort(&self, bridge: &Bridge, caller: Option<u32>, reason: u32) {
+        self.enter(bridge, || match (caller, Handle(reason)) {
+            (None, reason) => self.agent.abort(reason),
+            (Some(caller), reason) => {
+                self.scopes.get(caller).inspect(|scope| self.executor().abort(scope, reason));
+            }
+        });
+    }
+
+    /// See [`Executor::has_pending`].
+    #[wasm_bindgen(js_name = hasPending)]
+    pub fn has_pending(&self) -> bool {
+        self.executor().has_pending()
+    }
+
+    /// See [`Executor::pending`].
+    pub fn pending(&self, bridge: &Bridge) -> JsValue {
+        lend(bridge, || pending_list(&self.executor().pending()).value())
+    }
+
+    /// See [`Agent::with_approvals`].
+    pub fn approvals(&self, bridge: &Bridge) -> JsValue {
+        lend(bridge, || self.agent.with_approvals(|calls| list(calls.iter().copied())).value())
+    }
+
+    /// See [`Executor::cancel`].
+    pub fn cancel(&self, bridge: &Bridge, id: &str) -> bool {
+        self.enter(bridge, || self.executor().cancel(id))
+    }
+
+    /// See [`Executor::cancel_all`].
+    #[wasm_bindgen(js_name = cancelAll)]
+    pub fn cancel_all(&self, bridge: &Bridge) {
+        self.enter(bridge, || self.executor().cancel_all());
+    }
+
+    /// See [`Executor::take_results`].
+    #[wasm_bindgen(js_name = takeResults)]
+    pub fn take_results(&self, bridge: &Bridge) -> JsValue {
+        let take = || self.executor().take_results().map(|it| delivery_value(&it).value());
+        self.enter(bridge, take).unwrap_or_default()
+    }
+
+    /// See [`Executor::destroy`].
+    pub fn destroy(&self, bridge: &Bridge, reason: u32) {
+        self.enter(bridge, || self.executor().destroy(Handle(reason)));
+    }
+
+    /// See [`Agent::release_history`].
+    #[wasm_bindgen(js_name = releaseHistory)]
+    pub fn release_history(&self, bridge: &Bridge) -> Result<(), JsValue> {
+        self.enter(bridge, || self.agent.release_history().map_err(|failure| failure.error.value()))
+    }
+
+    /// The settings of background calls, defaults included.
+    #[wasm_bindgen(js_name = backgroundConfig)]
+    pub fn background_config(&self) -> Result<JsValue, JsValue> {
+        Ok(serde_wasm_bindgen::to_value(&self.executor().config().async_tools)?)
+    }
+
+    /// See [`Agent::snapshot`].
+    pub fn snapshot(&self, bridge: &Bridge) -> Result<JsValue, JsValue> {
+        Ok(lend(bridge, || serde_wasm_bindgen::to_value(&self.agent.snapshot()))?)
+    }
+
+    /// See [`Snapshot::check_version`].
+    #[wasm_bindgen(js_name = checkVersion)]
+    pub fn check_version(version: u32) -> Result<(), JsValue> {
+        Ok(Snapshot::<Handle>::check_version(version)?)
+    }
+
+    /// See [`Agent::restore`].
+    pub fn restore(&self, bridge: &Bridge, snapshot: JsValue) -> Result<(), JsValue> {
+        self.enter(bridge, || Ok(self.agent.restore(serde_wasm_bindgen::from_value(snapshot)?)?))
+    }
+}
+
+impl Conversation {
+    fn executor(&self) -> &Executor<JsHost> {
+        self.agent.executor()
+    }
+
+    /// Lends the bridge to work that may spawn. What it spawns gets a driver of its own, and so
+    /// the async context of this very call, even if that is nested in another.
+    fn enter<T>(&self, bridge: &Bridge, work: impl FnOnce() -> T) -> T {
+        lend(bridge, || {
+            let outer = self.host.spawned.take();
+            let value = work();
+            let spawned = self.host.spawned.replace(outer);
+            if !spawned.is_empty() {
+                self.tasks.add(Handle(bridge.launch()), spawned);
+            }
+            value
+        })
+    }
+
+    fn serve(
+        &self,
+        scope: Rc<Scope<JsHost>>,
+        kind: Request,
+        argument: Handle,
+        until_idle: bool,
+    ) -> LocalBoxFuture<'static, Result<Rc<Handle>, Failed<JsHost>>> {
+        let (agent, has_model) = (self.agent.clone(), self.has_model);
+        let opening = match kind {
+            Request::Run => Opening::Input(argument),
+            Request::Resume => Opening::Resume(argument),
+            Request::Continue => Opening::Results(
+                outcomes(&argument).map(|(call, ending)| Given { call, ending }).collect(),
+            ),
+            Request::Execute => {
+                let calls = js(|js| js.hold_each(argument.0)).into_iter().map(Handle).collect();
+                return Box::pin(async move {
+                    let results = agent.executor().execute(&scope, calls).await?;
+                    Ok(Rc::new(Handle(js(|js| js.list(&slots(results.iter().map(Rc::as_ref)))))))
+                });
+            }
+            Request::WaitForResults => {
+                return Box::pin(async move {
+                    let delivery = agent.executor().wait_for_results(&scope).await?;
+                    Ok(Rc::new(delivery.as_ref().map_or(Handle(0), delivery_value)))
+                });
+            }
+            Request::Idle => {
+                return Box::pin(
+                    async move { Ok(agent.idle().await?.unwrap_or(Rc::new(Handle(0)))) },
+                );
+            }
+            Request::Settle => {
+                let nothing = || (Handle(0), Ending::Failed(Status::Error, Handle(0)));
+                let (id, outcome) = outcomes(&argument).next().unwrap_or_else(nothing);
+                let id = id.text().unwrap_or_default();
+                return Box::pin(async move {
+                    let accepted = match has_model {
+                        true => agent.settle(&scope, &id, outcome).await?,
+                        false => agent.executor().settle(&scope, &id, outcome).await?,
+                    };
+                    Ok(Rc::new(Handle::hold(&accepted.into())))
+                });
+            }
+        };
+        Box::pin(async move { agent.run(&scope, opening, until_idle).await })
+    }
+}

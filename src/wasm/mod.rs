@@ -1,0 +1,20 @@
+//! The binding to JavaScript: the only place that knows wasm-bindgen.
+//!
+//! Rust holds no JS value between calls into it. Each conversation has a [`Bridge`] on the JS
+//! side that keeps the values in numbered slots, and is lent to Rust for the length of one call.
+//! Nothing here is therefore a GC root, and an agent that nothing refers to is collected whatever
+//! it was in the middle of.
+
+mod agent_host;
+mod bridge;
+mod conversation;
+mod handle;
+mod host;
+mod names;
+mod reply;
+mod table;
+mod tasks;
+
+pub use bridge::Bridge;
+pub use conversation::{Conversation, Request};
+pub use reply::Tag;
