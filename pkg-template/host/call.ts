@@ -1,0 +1,165 @@
+import type { Entry } from '../setup/toolset.js';
+import type { HookCall } from '../types/options.js';
+import type { PendingApproval } from '../types/results.js';
+import type { Arguments, Deferred, ToolContext, ToolOptions } from '../types/tools.js';
+import { copy, isRecord, randomHex, weigh } from '../values/data.js';
+import { LazyAbort, lazy } from '../values/lazy.js';
+import type { Emitter } from './emitter.js';
+import type { Execution } from './execution.js';
+
+/** Keeps an agent's history up to date with how a call was understood. */
+export type Recorder = (name: string, args?: Arguments) => void;
+
+/** What strict parsing made of a call's arguments. */
+export type Reading = 'parsed' | 'blank' | 'doubtful' | 'too-large';
+
+export const mintCallId = (): string => `call_${randomHex().slice(8)}`;
+
+/** What `ctx.defer` returns. */
+export class Deferral implements Deferred {
+  readonly #data: unknown;
+
+  constructor(data: unknown) {
+    this.#data = data;
+  }
+
+  /** Unlike `instanceof`, this runs none of a proxy's traps. */
+  static is(value: unknown): value is Deferral {
+    return typeof value === 'object' && value !== null && #data in value;
+  }
+
+  get data(): unknown {
+    return this.#data;
+  }
+}
+
+/** The values of one tool call. */
+export class Call extends LazyAbort {
+  tool: Entry | undefined;
+  /** The arguments before validation, which a schema may transform. */
+  input: unknown;
+  /** What the tool gets. */
+  args: Arguments = {};
+  /** Whether its tool is at work, here or elsewhere. */
+  running = false;
+  deferral: Deferral | undefined;
+  startTime = 0;
+  recorder: Recorder | undefined;
+  /** For a call that has no tool to take one from. */
+  toModelOutput: ToolOptions['toModelOutput'];
+  #idempotencyKey: string | undefined;
+
+  constructor(
+    readonly id: string,
+    public name: string,
+    /** The arguments as they were sent. */
+    readonly sent: unknown,
+    public execution: Execution,
+    private readonly emitter: Emitter,
+  ) {
+    super();
+  }
+
+  /** Takes a call in any provider's spelling. */
+  static from(call: unknown, execution: Execution, emitter: Emitter): Call {
+    const fields = isRecord(call) ? call : {};
+    const inner = isRecord(fields.function) ? fields.function : fields;
+    const id = String(fields.call_id ?? fields.id ?? '') || mintCallId();
+    const sent = inner.arguments ?? inner.input ?? inner.args;
+    return new Call(id, String(inner.name ?? ''), sent, execution, emitter);
+  }
+
+  read(maxBytes: number): Reading {
+    const { sent } = this;
+    if (sent === undefined || sent === null) return 'blank';
+    const isText = typeof sent === 'string';
+    if (isText && exceeds(sent, maxBytes)) return 'too-large';
+    try {
+      const value = isText ? JSON.parse(sent) : sent;
+      const weight = weigh(value);
+      if (!isRecord(value) || Number.isNaN(weight)) return 'doubtful';
+      if (!isText && weight > maxBytes) return 'too-large';
+      // An object belongs to whoever sent it, who may keep it in a history of their own.
+      this.accept(isText ? value : copy(value));
+      return 'parsed';
+    } catch {
+      return isText && !sent.trim() ? 'blank' : 'doubtful';
+    }
+  }
+
+  /** Takes arguments as the model's own. The history gets a copy that no tool can change. */
+  accept(args: Arguments): void {
+    this.input = this.args = args;
+    if (this.recorder) {
+      this.input = copy(args);
+      this.recorder(this.name, this.input as Arguments);
+    }
+  }
+
+  /** Takes arguments from a hook or an approver, who can no longer change them. */
+  edit(args: unknown): void {
+    this.input = args;
+    this.args = copy(args) as Arguments;
+  }
+
+  forHook(args = this.args): HookCall {
+    return { toolCallId: this.id, toolName: this.name, args, context: this.context };
+  }
+
+  /** With a copy of the arguments, so that what runs is what was shown. */
+  forApproval(): PendingApproval {
+    return { toolCallId: this.id, toolName: this.name, args: copy(this.args) };
+  }
+
+  forTool(): ToolContext {
+    const fields = {
+      toolCallId: this.id,
+      toolName: this.name,
+      context: this.context,
+      signal: undefined,
+      idempotencyKey: undefined,
+      progress: undefined,
+      defer: undefined,
+    };
+    return lazy<ToolContext>(fields, this);
+  }
+
+  get context(): unknown {
+    return this.execution.context;
+  }
+
+  get idempotencyKey(): string {
+    this.#idempotencyKey ??= randomHex();
+    return this.#idempotencyKey;
+  }
+
+  get progress(): ToolContext['progress'] {
+    return (data) => {
+      if (!this.running) return;
+      const payload = { toolCallId: this.id, toolName: this.name, data };
+      this.emitter.emit('tool:progress', this.execution, payload);
+    };
+  }
+
+  get defer(): ToolContext['defer'] {
+    return (data) => new Deferral(data);
+  }
+
+  markStart(): void {
+    if (!this.startTime) this.startTime = Date.now();
+  }
+
+  /** Fires the signal, if the tool is still at work. */
+  interrupt(reason: () => unknown): boolean {
+    if (!this.running) return false;
+    this.running = false;
+    this.abort(reason());
+    return true;
+  }
+}
+
+function exceeds(text: string, maxBytes: number): boolean {
+  // A UTF-16 unit takes one to three bytes, so most texts need no encoding to tell.
+  if (text.length * 3 <= maxBytes) return false;
+  return text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes;
+}

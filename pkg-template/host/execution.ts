@@ -1,0 +1,78 @@
+import type { ExecuteOptions, OnResult } from '../types/options.js';
+import type { Usage } from '../types/results.js';
+import { randomHex } from '../values/data.js';
+
+/** One batch, run, continuation or wait: who asked for it, and the promise they hold. */
+export class Execution {
+  readonly context: unknown;
+  readonly onResult: OnResult | undefined;
+  /** The text of its last turn. */
+  text: string | undefined;
+  #usage: Usage | undefined;
+  #id: string | undefined;
+  readonly #signal: AbortSignal | undefined;
+  #open:
+    | { resolve(value: never): void; reject(error: unknown): void; abort(reason: unknown): void }
+    | undefined;
+
+  constructor(options?: ExecuteOptions, id?: string) {
+    this.context = options?.context;
+    this.onResult = options?.onResult;
+    this.#signal = options?.signal ?? undefined;
+    this.#id = id;
+    if (this.#signal && typeof this.#signal.addEventListener !== 'function') {
+      throw new TypeError('toolrun: signal must be an AbortSignal, such as controller.signal.');
+    }
+  }
+
+  get id(): string {
+    this.#id ??= `exec_${randomHex()}`;
+    return this.#id;
+  }
+
+  get usage(): Usage {
+    this.#usage ??= { inputTokens: 0, outputTokens: 0, totalTokens: 0 };
+    return this.#usage;
+  }
+
+  addUsage(turn: Partial<Usage>): void {
+    const total = this.usage;
+    for (const key in turn) {
+      const count = turn[key];
+      if (Number.isFinite(count)) total[key] = (total[key] ?? 0) + (count as number);
+    }
+    if (turn.totalTokens === undefined) {
+      total.totalTokens += (turn.inputTokens || 0) + (turn.outputTokens || 0);
+    }
+  }
+
+  begin<T>(abort: (reason: unknown) => void): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      this.#open = { resolve, reject, abort };
+    });
+  }
+
+  obeySignal(): void {
+    if (this.#signal?.aborted) this.handleEvent();
+    else this.#signal?.addEventListener('abort', this);
+  }
+
+  /** The signal fired. */
+  handleEvent(): void {
+    this.abort(this.#signal?.reason);
+  }
+
+  abort(reason: unknown): void {
+    this.#open?.abort(reason);
+  }
+
+  /** Settles the promise and lets the signal go. False if that has happened already. */
+  end(ok: boolean, value: unknown): boolean {
+    const open = this.#open;
+    this.#open = undefined;
+    this.#signal?.removeEventListener('abort', this);
+    if (ok) open?.resolve(value as never);
+    else open?.reject(value);
+    return open !== undefined;
+  }
+}

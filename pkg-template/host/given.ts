@@ -1,0 +1,38 @@
+// Background results that a program supplies itself, in either of the two result shapes.
+
+import { refuse } from '../setup/check.js';
+import type { ToolExecuteResult, ToolResult } from '../types/results.js';
+import type { AgentBridge } from './agent-bridge.js';
+import { Call } from './call.js';
+import type { Execution } from './execution.js';
+import { type Outcome, outcomeOf } from './request.js';
+
+const FAILURES: readonly string[] = ['error', 'timeout', 'denied', 'cancelled', 'skipped'];
+
+export function givenOutcomes(
+  results: readonly (ToolResult | ToolExecuteResult)[],
+  execution: Execution,
+  bridge: AgentBridge,
+): Outcome<Call>[] {
+  if (!Array.isArray(results as unknown)) refuse('results', 'must be an array.');
+  if (results.length === 0) return [];
+  const calls = bridge.history.messages.flatMap(
+    (message) => ('toolCalls' in message && message.toolCalls) || [],
+  );
+  const names = new Map(calls.map(({ id, name }) => [id, name]));
+
+  return results.map((result, index) => {
+    if (typeof result?.toolCallId !== 'string') refuse(`results[${index}]`, 'needs a toolCallId.');
+    const { toolCallId, toolName, status, content, media } = result as Partial<ToolResult> &
+      typeof result;
+    const name = String(toolName ?? names.get(toolCallId) ?? 'unknown');
+    const call = new Call(toolCallId, name, {}, execution, bridge.emitter);
+    if (!FAILURES.includes(status)) {
+      if (media) call.toModelOutput = () => ({ text: String(content), media });
+      return [call, 'success', content];
+    }
+    // A `ToolResult` has the prefix that the engine is about to add.
+    const bare = typeof content === 'string' ? content.replace(/^Error: /, '') : content;
+    return [call, status, outcomeOf({ ...result, status: 'error', content: bare })[2]];
+  });
+}

@@ -1,0 +1,167 @@
+// The JS end of the boundary: the values that Rust holds by number, its waits, and its tasks.
+
+import { isThenable } from '../values/data.js';
+import { type Core, type Request, Tag } from '../wasm/index.js';
+import { Clock } from './clock.js';
+import type { Execution } from './execution.js';
+
+/** A slot and a {@link Tag} in one number. */
+export type Answer = number;
+
+/** Stands in a slot while Rust waits for an answer. Rust frees the slot when it stops waiting. */
+export type Wait = { slot: number };
+
+/** The loop that polls one task. */
+type Driver = { resume: (() => void) | undefined };
+
+export class Link {
+  readonly #values: unknown[] = [undefined];
+  readonly #free: number[] = [];
+  readonly #clock = new Clock(() => this.core.ring(this));
+
+  constructor(readonly core: Core) {}
+
+  hold(value: unknown): number {
+    if (value === undefined) return 0;
+    const slot = this.#free.pop() ?? this.#values.length;
+    this.#values[slot] = value;
+    return slot;
+  }
+
+  holdEach(list: number): number[] {
+    return this.get<unknown[]>(list).map((value) => this.hold(value));
+  }
+
+  get<T>(slot: number): T {
+    return this.#values[slot] as T;
+  }
+
+  getAll<T>(slots: Uint32Array): T[] {
+    const values: T[] = [];
+    for (let i = 0; i < slots.length; i++) values.push(this.get(slots[i] as number));
+    return values;
+  }
+
+  release(slot: number): void {
+    this.#values[slot] = undefined;
+    this.#free.push(slot);
+  }
+
+  list(slots: Uint32Array): number {
+    return this.hold(this.getAll(slots));
+  }
+
+  error(message: string): number {
+    return this.hold(new Error(message));
+  }
+
+  now(): number {
+    return this.#clock.now();
+  }
+
+  setAlarm(at: number | undefined, keepAlive: boolean): void {
+    this.#clock.setAlarm(at, keepAlive);
+  }
+
+  answer(tag: Tag, value?: unknown): Answer {
+    return this.hold(value) * 8 + tag;
+  }
+
+  wait(): Wait {
+    const wait = { slot: 0 };
+    wait.slot = this.hold(wait);
+    return wait;
+  }
+
+  /** The answer that tells Rust to wait. */
+  later(wait: Wait): Answer {
+    return wait.slot * 8 + Tag.Later;
+  }
+
+  #isAwaited(wait: Wait): boolean {
+    return this.#values[wait.slot] === wait;
+  }
+
+  /** Ends a wait, unless Rust has moved on. */
+  reply(wait: Wait, tag: Tag, value?: unknown): void {
+    if (this.#isAwaited(wait)) this.core.answer(this, wait.slot, this.answer(tag, value));
+  }
+
+  /** Ends a wait with an answer that is only made if Rust still wants one. */
+  replyWith(wait: Wait, make: () => Answer): void {
+    if (this.#isAwaited(wait)) this.core.answer(this, wait.slot, make());
+  }
+
+  /** Runs user code, which may be async and may throw, and has `read` answer for what it gives. */
+  ask<T>(run: () => T | PromiseLike<T>, read: (value: T) => Answer, onThrow = this.#threw): Answer {
+    try {
+      const value = run();
+      if (!isThenable(value)) return read(value);
+      const promise = Promise.resolve(value);
+      const wait = this.wait();
+      promise.then(
+        (settled) => this.replyWith(wait, () => this.attempt(() => read(settled as T), onThrow)),
+        (error) => this.replyWith(wait, () => onThrow(error)),
+      );
+      return this.later(wait);
+    } catch (error) {
+      return onThrow(error);
+    }
+  }
+
+  /** Makes an answer in a way that may throw, as reading any value of the user's may. */
+  attempt(make: () => Answer, onThrow = this.#threw): Answer {
+    try {
+      return make();
+    } catch (error) {
+      return onThrow(error);
+    }
+  }
+
+  readonly #threw = (error: unknown): Answer => this.answer(Tag.Threw, error);
+
+  /** Has the engine do something for a caller, in the caller's async context. */
+  request<T>(
+    execution: Execution,
+    kind: Request,
+    argument?: unknown,
+    untilIdle = false,
+  ): Promise<T> {
+    const [driver, caller] = [this.#driver(), this.hold(execution)];
+    const done = execution.begin<T>((reason) => this.core.abort(this, caller, this.hold(reason)));
+    this.core.request(this, driver, caller, kind, this.hold(argument), untilIdle);
+    execution.obeySignal();
+    this.#drive(driver).catch((trap: unknown) => {
+      if (!execution.end(false, trap)) throw trap;
+    });
+    return done;
+  }
+
+  finish(caller: number, ok: number, value: number): void {
+    this.get<Execution>(caller).end(!!ok, this.get(value));
+  }
+
+  /** A driver for work that the engine began outside any request. */
+  launch(): number {
+    const driver = this.#driver();
+    void Promise.resolve(driver).then((slot) => this.#drive(slot));
+    return driver;
+  }
+
+  wake(driver: number): void {
+    this.get<Driver>(driver).resume?.();
+  }
+
+  #driver(): number {
+    return this.hold({ resume: undefined } satisfies Driver);
+  }
+
+  /** The `await` here resumes in the context that the loop began in, whoever wakes it. */
+  async #drive(driver: number): Promise<void> {
+    const state = this.get<Driver>(driver);
+    const park = (resume: () => void): void => {
+      state.resume = resume;
+    };
+    while (!this.core.poll(this, driver)) await new Promise<void>(park);
+  }
+}

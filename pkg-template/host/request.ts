@@ -1,0 +1,62 @@
+// A request to the host's `onToolExecute`, and what the host has said about it so far.
+
+import type { Status, ToolExecuteBatchRequest, ToolExecuteResult } from '../types/results.js';
+import { LazyAbort, lazy } from '../values/lazy.js';
+import { messageOf } from '../values/text.js';
+import { Tag } from '../wasm/index.js';
+import type { Call } from './call.js';
+import { fireAndForget } from './emitter.js';
+import { Feed } from './feed.js';
+import type { Link } from './link.js';
+
+/** How the engine reads an outcome from outside: its subject, its status, and an output or error. */
+export type Outcome<Subject = string> = [Subject, Status, unknown];
+
+export function outcomeOf(result: ToolExecuteResult): Outcome {
+  const { toolCallId, status, content, errorMessage } = result;
+  if (status !== 'error') return [String(toolCallId), 'success', content];
+  const message = errorMessage || (content ? messageOf(content) : 'The tool failed');
+  return [String(toolCallId), 'error', new Error(message)];
+}
+
+export class HostRequest extends LazyAbort {
+  readonly reports: Feed;
+  readonly #calls: readonly Call[];
+
+  constructor(link: Link, calls: readonly Call[]) {
+    super();
+    this.reports = new Feed(link);
+    this.#calls = calls;
+  }
+
+  send(
+    handler: (request: ToolExecuteBatchRequest) => unknown,
+    ids: string[],
+    early: boolean,
+  ): void {
+    const calls = this.#calls;
+    for (const call of calls) call.running = true;
+    const reject = (error: unknown): void => this.reports.end(Tag.Threw, error);
+    const read = (results: readonly ToolExecuteResult[]): Outcome[] =>
+      results.filter(Boolean).map(outcomeOf);
+    const fields = {
+      toolCalls: calls.map(({ name, args }, index) => ({ id: ids[index] as string, name, args })),
+      resolve: (results: readonly ToolExecuteResult[]) =>
+        fireAndForget(() => this.reports.end(Tag.Ok, read(results ?? [])), reject),
+      reject,
+      ...(early && {
+        onResult: (result: ToolExecuteResult) => {
+          if (result) this.reports.push(read([result]), true);
+        },
+      }),
+      signal: undefined,
+      context: calls[0]?.context,
+    };
+    fireAndForget(() => handler(lazy<ToolExecuteBatchRequest>(fields, this)), reject);
+  }
+
+  abandon(): void {
+    this.reports.end(Tag.Ok);
+    this.abort(this.#calls.findLast((call) => call.aborted)?.aborted?.reason);
+  }
+}

@@ -1,0 +1,143 @@
+// What the engine asks of JavaScript about results and events.
+
+import type { ToolEvents } from '../types/events.js';
+import type { ErrorInfo } from '../types/options.js';
+import type { Media, PendingAsyncTool, Status, ToolResult } from '../types/results.js';
+import type { ModelOutput } from '../types/tools.js';
+import { isRecord } from '../values/data.js';
+import { checkMedia } from '../values/media.js';
+import { messageOf, splice, toError, toText } from '../values/text.js';
+import { Tag } from '../wasm/index.js';
+import type { Call } from './call.js';
+import type { Answer } from './link.js';
+import { ToolBridge } from './tool-bridge.js';
+
+export class ResultBridge extends ToolBridge {
+  success(slot: number, outputSlot: number, duration: number): Answer {
+    const { id: toolCallId, name: toolName, tool }: Call = this.call(slot);
+    const output = this.get(outputSlot);
+    const build = (shown: unknown, media?: readonly Media[]): Answer => {
+      const content = toText(shown);
+      const result: ToolResult = {
+        toolCallId,
+        toolName,
+        status: 'success',
+        content,
+        output,
+        duration,
+      };
+      if (media?.length) result.media = media.map(checkMedia);
+      return this.answer(Tag.Ok, result);
+    };
+    const convert = tool ? tool.options.toModelOutput : this.call(slot).toModelOutput;
+    if (!convert) return this.attempt(() => build(output));
+    const read = (shown: ModelOutput): Answer =>
+      isRecord(shown) && ('text' in shown || 'media' in shown)
+        ? build(shown.text, shown.media)
+        : build(shown);
+    return this.ask(() => convert.call(tool?.source, output), read);
+  }
+
+  notice(
+    slot: number,
+    status: Status,
+    text: string,
+    error: number | undefined,
+    duration: number,
+  ): number {
+    const { id: toolCallId, name: toolName } = this.call(slot);
+    const result: ToolResult = { toolCallId, toolName, status, content: text, duration };
+    if (error !== undefined) {
+      result.error = this.get(error);
+      result.content += messageOf(result.error);
+    }
+    return this.hold(result);
+  }
+
+  content(result: number): string {
+    return String(this.get<ToolResult>(result).content);
+  }
+
+  contentLength(result: number): number {
+    return this.get<ToolResult>(result).content.length;
+  }
+
+  cut(slot: number, head: number, marker: string, tail: number): void {
+    const result = this.get<ToolResult>(slot);
+    result.content = splice(result.content, head, marker, tail);
+  }
+
+  emit(call: number, result: number): Answer {
+    const onResult = this.call(call).execution.onResult ?? this.options.onResult;
+    return onResult ? this.ask(() => onResult(this.get(result)), delivered) : Tag.Ok;
+  }
+
+  pending(slot: number, status: PendingAsyncTool['status'], resultSlot: number): number {
+    const { id: toolCallId, name: toolName, args, startTime, deferral } = this.call(slot);
+    const entry: PendingAsyncTool = { toolCallId, toolName, args, startTime, status };
+    const result = this.get<ToolResult | undefined>(resultSlot);
+    if (deferral?.data !== undefined) entry.data = deferral.data;
+    if (result?.status === 'success')
+      entry.result = 'output' in result ? result.output : result.content;
+    if (result && (status === 'failed' || status === 'timeout')) entry.error = errorOf(result);
+    return this.hold(entry);
+  }
+
+  delivery(message: string, results: Uint32Array): number {
+    return this.hold({ message, results: this.getAll(results) });
+  }
+
+  callEvent(slot: number, type: keyof ToolEvents, result: number, timeout: number): void {
+    const call = this.call(slot);
+    if (type === 'async:tool:started') call.markStart();
+    if (!this.emitter.wants(type)) return;
+    const details = detailsOf(type, call, this.get(result), timeout);
+    this.emitter.emit(type, call.execution, {
+      toolCallId: call.id,
+      toolName: call.name,
+      ...details,
+    } as never);
+  }
+
+  report(
+    error: number,
+    phase: string,
+    toolCallId: string | undefined,
+    results: Uint32Array,
+    rejects: number,
+  ): void {
+    const info: ErrorInfo = { phase };
+    if (toolCallId !== undefined) info.toolCallId = toolCallId;
+    if (results.length > 0) info.results = this.getAll(results);
+    this.tellError(this.get(error), info, !!rejects);
+  }
+}
+
+const delivered = (): Answer => Tag.Ok;
+
+function errorOf(result: ToolResult): Error {
+  return toError('error' in result ? result.error : result.content);
+}
+
+function detailsOf(
+  type: keyof ToolEvents,
+  call: Call,
+  result: ToolResult,
+  timeout: number,
+): object {
+  switch (type) {
+    case 'tool:result':
+      return { result };
+    case 'async:tool:complete':
+      return { result: result.output, duration: result.duration };
+    case 'async:tool:error':
+      return { error: errorOf(result), duration: result.duration };
+    case 'async:tool:timeout':
+      return { timeout };
+    case 'async:tool:cancelled':
+      return {};
+    default:
+      // Between its approval and its start, nobody gets the arguments that a call will run with.
+      return call.tool?.options.needsApproval ? call.forApproval() : { args: call.args };
+  }
+}

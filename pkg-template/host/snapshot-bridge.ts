@@ -1,0 +1,136 @@
+// What the engine asks of JavaScript about snapshots, and the envelope around its part of one.
+
+import type { Message, StoredMedia } from '../types/model.js';
+import type { Snapshot } from '../types/options.js';
+import type { PendingAsyncTool, Status, ToolResult } from '../types/results.js';
+import type { Arguments } from '../types/tools.js';
+import { chain, checksum } from '../values/checksum.js';
+import { copy, deepFreeze, isRecord } from '../values/data.js';
+import { storeMedia } from '../values/media.js';
+import { messageOf, toJson } from '../values/text.js';
+import { Core, Tag } from '../wasm/index.js';
+import { AgentBridge } from './agent-bridge.js';
+import { Call, Deferral } from './call.js';
+import { Execution } from './execution.js';
+import type { Answer } from './link.js';
+
+type State = Pick<Snapshot, 'version' | 'revision'> & Record<string, unknown>;
+type SavedMessage = { json: Message; digest: number };
+type SavedCall = {
+  id: string;
+  name: string;
+  args: unknown;
+  executionId: string;
+  startTime: number;
+  data?: unknown;
+};
+type SavedResult = { content: string; media?: StoredMedia[]; duration: number };
+
+/** So that a checkpoint copies and digests only the messages that are new. */
+const savedMessages = new WeakMap<Message, SavedMessage>();
+
+export class SnapshotBridge extends AgentBridge {
+  saveCall(slot: number): number {
+    const { id, name, input, sent, execution, startTime, deferral } = this.call(slot);
+    const fields = { id, name, executionId: execution.id, startTime };
+    try {
+      return this.hold(toJson({ ...fields, args: input ?? sent ?? {}, data: deferral?.data }));
+    } catch {
+      // A getter threw. Arguments that cannot be written must not come back as runnable ones.
+      return this.hold({ ...fields, args: '[unsaved]' });
+    }
+  }
+
+  saveResult(slot: number): number {
+    const { content, media, duration } = this.get<ToolResult>(slot);
+    return this.hold({ content, ...(media && { media: media.map(storeMedia) }), duration });
+  }
+
+  saveHistory(): number {
+    return this.hold(this.history.messages.map(saveMessage));
+  }
+
+  loadCall(slot: number): Answer {
+    const saved = this.get<SavedCall | undefined>(slot);
+    if (typeof saved?.id !== 'string' || typeof saved.name !== 'string') {
+      return this.answer(Tag.No, 'a call has no id or no name');
+    }
+    const execution = new Execution(undefined, saved.executionId);
+    const call = new Call(saved.id, saved.name, copy(saved.args), execution, this.emitter);
+    if (isRecord(saved.args)) call.args = copy(saved.args as Arguments);
+    call.startTime = saved.startTime;
+    call.deferral = new Deferral(copy(saved.data));
+    // Its work may be going on elsewhere, in which case a cancel has something to stop.
+    call.running = true;
+    return this.answer(Tag.Ok, call);
+  }
+
+  loadResult(call: number, status: Status, slot: number): Answer {
+    const { id: toolCallId, name: toolName } = this.call(call);
+    const saved = this.get<SavedResult | undefined>(slot);
+    if (typeof saved?.content !== 'string')
+      return this.answer(Tag.No, `the result of ${toolCallId} has no content`);
+    return this.answer(Tag.Ok, { toolCallId, toolName, status, ...copy(saved) });
+  }
+
+  checkpoint(state: State, history: number): Answer {
+    const save = (): unknown => this.options.onCheckpoint?.(seal(state, this.get(history)));
+    return this.ask(save, () => Tag.Ok);
+  }
+
+  snapshot(): Snapshot {
+    return copy(seal(this.core.snapshot(this), this.history.messages.map(saveMessage)));
+  }
+
+  restore(stored: Snapshot | string): void {
+    try {
+      const snapshot: unknown = typeof stored === 'string' ? JSON.parse(stored) : stored;
+      if (!isRecord(snapshot)) throw new Error('it is not an object');
+      Core.checkVersion(
+        Number.isInteger(snapshot.version) ? Math.max(0, Number(snapshot.version)) : 0,
+      );
+      const { messages, batch } = snapshot as Snapshot;
+      const adopt = this.history.prepare(messages, Array.isArray(batch) ? batch.length : 0);
+      adopt();
+      this.core.restore(this, snapshot);
+      for (const { toolCallId } of (this.core.pending(this) ?? []) as PendingAsyncTool[]) {
+        this.history.claimId(toolCallId);
+      }
+      // Last, since every check above can name the damage more exactly.
+      if (snapshot.checksum !== digestOf(snapshot, messages.map(checksum))) {
+        throw new Error('it does not match its checksum, so it was edited or cut short');
+      }
+    } catch (error) {
+      const cause = messageOf(error).replace(/^toolrun: /, '');
+      const kind = error instanceof SyntaxError ? 'it is not whole JSON: ' : '';
+      throw new Error(`toolrun: the snapshot cannot be restored: ${kind}${cause}`, {
+        cause: error,
+      });
+    }
+  }
+}
+
+function saveMessage(message: Message): SavedMessage {
+  let saved = savedMessages.get(message);
+  if (!saved) {
+    const json = deepFreeze(toJson(deepFreeze(message)));
+    saved = { json, digest: checksum(json) };
+    savedMessages.set(message, saved);
+  }
+  return saved;
+}
+
+function seal(state: State, history: readonly SavedMessage[]): Snapshot {
+  const digests = history.map(({ digest }) => digest);
+  return {
+    ...state,
+    messages: history.map(({ json }) => json),
+    checksum: digestOf(state, digests),
+  };
+}
+
+/** Leaves out the revision and unknown fields, which are a store's to manage. */
+function digestOf(state: Record<string, unknown>, messages: readonly number[]): number {
+  const { version, batch, background, due, continuations } = state;
+  return chain([checksum([version, batch, background, due, continuations]), chain(messages)]);
+}

@@ -1,0 +1,175 @@
+// What the engine asks of JavaScript about calls, their arguments and their tools.
+
+import type { Options } from '../setup/options.js';
+import { describeIssues, type Validation } from '../setup/schema.js';
+import { type Entry, isLockKeys, type Toolset } from '../setup/toolset.js';
+import type { ErrorInfo } from '../types/options.js';
+import type { Arguments } from '../types/tools.js';
+import { isRecord } from '../values/data.js';
+import { messageOf } from '../values/text.js';
+import { type Core, Flag, Tag } from '../wasm/index.js';
+import { type Call, Deferral, type Reading } from './call.js';
+import { Emitter, fireAndForget } from './emitter.js';
+import type { Execution } from './execution.js';
+import { type Answer, Link } from './link.js';
+
+/** A call that the engine has bound, as it has any that it validates or runs. */
+export type BoundCall = Call & { tool: Entry };
+
+type Timing = 'timeout' | 'backgroundAfterMs' | 'attempts' | 'delayMs';
+
+export class ToolBridge extends Link {
+  readonly emitter = new Emitter((error) => this.tellError(error, { phase: 'listener' }));
+
+  constructor(
+    core: Core,
+    readonly options: Options,
+    public toolset: Toolset,
+  ) {
+    super(core);
+  }
+
+  /** Gives an error to `onError`. With none, it is logged unless some promise rejects with it. */
+  tellError(error: unknown, info: ErrorInfo, rejects = false): void {
+    const { hooks } = this.options;
+    const log = (thrown: unknown): void =>
+      console.error(`toolrun: error in ${info.phase}:`, thrown);
+    if (hooks?.onError) fireAndForget(() => hooks.onError?.(error, info), log);
+    else if (!rejects)
+      fireAndForget(
+        () => log(error),
+        () => {},
+      );
+  }
+
+  protected call(slot: number): BoundCall {
+    return this.get(slot);
+  }
+
+  callId(call: number): string {
+    return this.call(call).id;
+  }
+
+  callName(call: number): string {
+    return this.call(call).name;
+  }
+
+  toolNames(): string[] {
+    return [...this.toolset.byName.keys()];
+  }
+
+  anyToolGuarded(): boolean {
+    return (this.toolset.flags & Flag.Guarded) !== 0;
+  }
+
+  bind(slot: number, name: string | undefined): number {
+    const call: Call = this.call(slot);
+    call.tool = this.toolset.byName.get(name ?? call.name);
+    if (call.tool && name) {
+      call.name = call.tool.name;
+      call.recorder?.(call.name);
+    }
+    return call.tool?.flags ?? 0;
+  }
+
+  timing(call: number, which: Timing): number | undefined {
+    const { options } = this.call(call).tool;
+    return which === 'attempts' || which === 'delayMs' ? options.retry?.[which] : options[which];
+  }
+
+  reassign(call: number, caller: number): void {
+    this.call(call).execution = this.get<Execution>(caller);
+  }
+
+  readArguments(call: number, maxBytes: number): Reading {
+    return this.call(call).read(maxBytes);
+  }
+
+  sentAsText(call: number): boolean {
+    return typeof this.call(call).sent === 'string';
+  }
+
+  argumentsText(call: number): string {
+    const { sent } = this.call(call);
+    try {
+      return typeof sent === 'string' ? sent : (JSON.stringify(sent) ?? typeof sent);
+    } catch {
+      return 'not JSON';
+    }
+  }
+
+  schemaText(call: number): string {
+    return JSON.stringify(this.call(call).tool.schema.json);
+  }
+
+  repairArguments(call: number, json: string): void {
+    this.call(call).accept(JSON.parse(json));
+  }
+
+  validate(slot: number): Answer {
+    const call = this.call(slot);
+    if (!isRecord(call.args)) return this.answer(Tag.No, 'they must be an object.');
+    const read = (outcome: Validation): Answer => {
+      if (outcome.issues) return this.answer(Tag.No, describeIssues(outcome.issues));
+      call.args = outcome.value as Arguments;
+      return Tag.Ok;
+    };
+    return this.ask(() => call.tool.schema.validate(call.args), read, this.#invalid);
+  }
+
+  readonly #invalid = (error: unknown): Answer => this.answer(Tag.No, messageOf(error));
+
+  lockKeys(slot: number): Answer {
+    const { tool, args } = this.call(slot);
+    const { lock } = tool.options;
+    try {
+      const keys = (typeof lock === 'function' ? lock.call(tool.source, args) : lock) ?? [];
+      if (isLockKeys(keys)) return this.answer(Tag.Ok, [keys].flat());
+      throw new TypeError(
+        `The lock of tool "${tool.name}" must give a string, strings or undefined`,
+      );
+    } catch (error) {
+      return this.answer(Tag.Threw, error);
+    }
+  }
+
+  /** Always answers later, so that a batch's tools have all started before any of them ends. */
+  run(slot: number): Answer {
+    const call = this.call(slot);
+    const wait = this.wait();
+    const threw = (error: unknown): void => {
+      call.running = false;
+      this.reply(wait, Tag.Threw, error);
+    };
+    const returned = (output: unknown): void => {
+      if (Deferral.is(output)) {
+        call.deferral = output;
+        return this.reply(wait, Tag.More);
+      }
+      call.running = false;
+      this.reply(wait, Tag.Ok, output);
+    };
+    call.running = true;
+    call.markStart();
+    try {
+      const outcome = call.tool.execute?.call(call.tool.source, call.args, call.forTool());
+      Promise.resolve(outcome).then(returned, threw);
+    } catch (error) {
+      Promise.reject(error).catch(threw);
+    }
+    return this.later(wait);
+  }
+
+  timeOut(slot: number, limit: number): boolean {
+    const call = this.call(slot);
+    const message = `Tool ${call.name} timed out after ${limit} ms`;
+    return call.interrupt(() => new DOMException(message, 'TimeoutError'));
+  }
+
+  interrupt(slot: number, reason: number): boolean {
+    const call = this.call(slot);
+    const cancelled = (): Error =>
+      new DOMException(`Tool ${call.name} was cancelled`, 'AbortError');
+    return call.interrupt(() => (reason === 0 ? cancelled() : this.get(reason)));
+  }
+}

@@ -1,0 +1,198 @@
+// One model call. Text and deltas go straight to listeners; the engine only sees whole calls.
+
+import type {
+  AssistantMessage,
+  Finish,
+  Message,
+  Model,
+  ModelRequest,
+  ModelToolCall,
+  Part,
+  Turn,
+} from '../types/model.js';
+import type { ModelCallOverrides } from '../types/options.js';
+import type { ToolDefinition } from '../types/tools.js';
+import { isRecord, isThenable } from '../values/data.js';
+import { LazyAbort, lazy } from '../values/lazy.js';
+import { toJson } from '../values/text.js';
+import { Tag } from '../wasm/index.js';
+import { Call } from './call.js';
+import type { Execution } from './execution.js';
+import { Feed } from './feed.js';
+import type { History } from './history.js';
+import type { ToolBridge } from './tool-bridge.js';
+
+const CUT_OFF = ['length', 'content-filter', 'error'];
+
+export class ModelTurn extends LazyAbort {
+  readonly steps: Feed;
+  message: AssistantMessage = { role: 'assistant', content: '' };
+  readonly #bridge: ToolBridge;
+  readonly #history: History;
+  readonly #execution: Execution;
+  readonly #overrides: ModelCallOverrides | undefined;
+  readonly #eager: boolean;
+  readonly #shown: readonly Message[];
+  readonly #shownLength: number;
+  /** The ids given to calls that have begun to stream, by the id that the model used. */
+  #begun: Map<unknown, string[]> | undefined;
+  #hasOutput = false;
+
+  constructor(
+    bridge: ToolBridge,
+    history: History,
+    execution: Execution,
+    overrides: ModelCallOverrides | undefined,
+    eager: boolean,
+  ) {
+    super();
+    this.steps = new Feed(bridge);
+    this.#bridge = bridge;
+    this.#history = history;
+    this.#execution = execution;
+    this.#overrides = overrides;
+    this.#eager = eager;
+    this.#shown = overrides?.messages ?? history.messages;
+    this.#shownLength = this.#shown.length;
+  }
+
+  get messages(): readonly Message[] {
+    return this.#shown.slice(0, this.#shownLength);
+  }
+
+  get tools(): readonly ToolDefinition[] {
+    const { definitions } = this.#bridge.toolset;
+    const active = this.#overrides?.activeTools;
+    return active ? definitions.filter(({ name }) => active.includes(name)) : definitions;
+  }
+
+  start(model: Model): void {
+    const fields = {
+      instructions: this.#overrides?.instructions ?? this.#bridge.options.instructions,
+      toolChoice: this.#overrides?.toolChoice,
+      messages: undefined,
+      tools: undefined,
+      signal: undefined,
+    };
+    void this.#listen(model, lazy<ModelRequest>(fields, this));
+  }
+
+  /** The turn will not enter the history. */
+  abandon(reason: unknown): void {
+    this.steps.end(Tag.Threw);
+    const ids = (this.message.toolCalls ?? []).map(({ id }) => id);
+    for (const id of ids.concat(...(this.#begun?.values() ?? []))) this.#history.releaseId(id);
+    this.abort(reason);
+  }
+
+  async #listen(model: Model, request: ModelRequest): Promise<void> {
+    try {
+      const pending = model(request);
+      const answer = isThenable(pending) ? await pending : pending;
+      if (!isRecord(answer))
+        throw new TypeError('The model must give a turn, or a stream of parts');
+      if (!(Symbol.asyncIterator in answer)) return this.#takeWhole(answer);
+      let finish: Finish | undefined;
+      for await (const part of answer as AsyncIterable<Part>) {
+        if (this.steps.ended) return;
+        if (part.type !== 'finish') this.#take(part);
+        else {
+          finish = part;
+          break;
+        }
+      }
+      if (!finish) throw new Error("The model's stream ended before its turn was finished");
+      this.#finish(finish);
+    } catch (error) {
+      this.steps.drop();
+      this.steps.end(!this.#hasOutput && isRetryable(error) ? Tag.Retry : Tag.Threw, error);
+    }
+  }
+
+  #takeWhole(turn: Turn): void {
+    if (turn.text && !this.steps.ended) this.#take({ type: 'text', text: turn.text });
+    for (const call of turn.toolCalls ?? []) this.#addCall(call, false);
+    this.#finish(turn);
+  }
+
+  #take(part: Exclude<Part, { type: 'finish' }>): void {
+    const { emitter } = this.#bridge;
+    const execution = this.#execution;
+    this.#hasOutput = true;
+    switch (part.type) {
+      case 'text':
+        this.message.content += part.text;
+        emitter.emit('text:delta', execution, { text: part.text });
+        break;
+      case 'reasoning':
+        this.message.reasoning = (this.message.reasoning ?? '') + part.text;
+        emitter.emit('reasoning:delta', execution, { text: part.text });
+        break;
+      case 'tool-call-start': {
+        const toolCallId = this.#history.claimId(part.id);
+        this.#begun ??= new Map();
+        this.#begun.get(part.id)?.push(toolCallId) ?? this.#begun.set(part.id, [toolCallId]);
+        emitter.emit('tool:call:start', execution, { toolCallId, toolName: part.name });
+        break;
+      }
+      case 'tool-call-delta': {
+        if (!emitter.wants('tool:call:delta')) return;
+        const toolCallId = this.#begun?.get(part.id)?.at(-1) ?? part.id;
+        emitter.emit('tool:call:delta', execution, { toolCallId, delta: part.delta });
+        break;
+      }
+      case 'tool-call':
+        this.#addCall(part, this.#eager);
+        break;
+    }
+  }
+
+  #addCall(made: ModelToolCall, urgent: boolean): void {
+    if (this.steps.ended) return;
+    const id = this.#begun?.get(made.id)?.shift() ?? this.#history.claimId(made.id);
+    const name = String(made.name ?? '');
+    const call = new Call(id, name, made.arguments, this.#execution, this.#bridge.emitter);
+    this.message.toolCalls ??= [];
+    const index = this.message.toolCalls.push({ id, name, arguments: {} }) - 1;
+    call.recorder = (toolName, args) => {
+      this.message = this.#history.thaw(this.message);
+      const recorded = this.message.toolCalls?.[index];
+      if (!recorded) return;
+      recorded.name = toolName;
+      if (args) recorded.arguments = args;
+    };
+    this.steps.push(call, urgent);
+  }
+
+  #finish({ finishReason, usage, providerParts }: Finish): void {
+    if (this.steps.ended) return;
+    this.message.content = this.message.content.toWellFormed();
+    if (providerParts) this.message.providerParts = toJson(providerParts);
+    if (usage) this.#execution.addUsage(usage);
+    this.#execution.text = this.message.content;
+    this.steps.end(CUT_OFF.includes(finishReason as string) ? Tag.No : Tag.Ok);
+  }
+}
+
+/** What the AI SDK's providers say of a failed request. */
+type ProviderError = { isRetryable?: boolean; responseHeaders?: Record<string, string> };
+
+function isRetryable(error: unknown): boolean {
+  try {
+    return (error as ProviderError).isRetryable === true;
+  } catch {
+    return false;
+  }
+}
+
+/** The milliseconds that a provider asks for before another try, if it names any. */
+export function retryAfter(error: unknown): number | undefined {
+  const headers = isRetryable(error) ? (error as ProviderError).responseHeaders : undefined;
+  const after = headers?.['retry-after'] ?? '';
+  const waits = [
+    Number.parseFloat(headers?.['retry-after-ms'] ?? ''),
+    Number.parseFloat(after) * 1000,
+    Math.max(0, Date.parse(after) - Date.now()),
+  ];
+  return waits.find((wait) => wait >= 0);
+}

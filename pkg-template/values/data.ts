@@ -1,0 +1,54 @@
+// Walks over JSON-like values. Anything that is not a plain object or an array is a leaf.
+
+type Fields = Record<string, unknown>;
+
+export function isRecord(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+}
+
+/** Whether this object is made by a literal or by `JSON.parse`, in any realm. */
+export function isPlain(value: object): value is Fields {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || !prototype || !Object.getPrototypeOf(prototype);
+}
+
+export function copy<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(copy) as T;
+  if (!isPlain(value)) return value;
+  // Spreading defines each key, so one named `__proto__` stays data when it is assigned below.
+  const fields: Fields = { ...value };
+  for (const key in fields) {
+    const field = fields[key];
+    if (typeof field === 'object') fields[key] = copy(field);
+  }
+  return fields as T;
+}
+
+export function deepFreeze<T>(value: T): T {
+  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
+  if (Array.isArray(value) || isPlain(value))
+    Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+/** The length of all the text in a value, or NaN if it holds a number that may have been rounded. */
+export function weigh(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 1;
+  if (typeof value !== 'object' || value === null) return 1;
+  let weight = 1;
+  if (Array.isArray(value)) for (let i = 0; i < value.length; i++) weight += weigh(value[i]);
+  else if (isPlain(value)) for (const key in value) weight += key.length + weigh(value[key]);
+  return weight;
+}
+
+/** 128 random bits. `randomUUID` would fail on a page that is not served over HTTPS. */
+export function randomHex(): string {
+  const words = crypto.getRandomValues(new Uint32Array(4));
+  return Array.from(words, (word) => word.toString(16).padStart(8, '0')).join('');
+}
