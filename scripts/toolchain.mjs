@@ -9,6 +9,11 @@ import { fileURLToPath } from 'node:url';
 
 const TARGET = 'wasm32-unknown-unknown';
 const CONDA_RUST = '1.96';
+const HOW_TO_INSTALL = {
+  chromium: '"apt install chromium" or "brew install chromium"',
+  chromedriver: '"apt install chromium-driver" or "brew install chromedriver"',
+  'redis-server': '"apt install redis-server" or "brew install redis"',
+};
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 export const cache = process.env.TOOLRUN_CACHE ?? join(homedir(), '.cache', 'toolrun');
@@ -33,6 +38,15 @@ export function run(command, args, options) {
 export function output(command, ...args) {
   const { status, stdout } = spawnSync(command, args, { cwd: root, encoding: 'utf8' });
   return status === 0 ? stdout.trim() : undefined;
+}
+
+/** The full path of a program that the tests need and cannot install. */
+export function needProgram(name) {
+  const paths = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  return (
+    paths.find(existsSync) ??
+    fail(`${name} is not on the PATH. Install it with ${HOW_TO_INSTALL[name]}, and try again.`)
+  );
 }
 
 function addToPath(folder) {
