@@ -2,33 +2,24 @@
 
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { needPackages, root, run, say } from './toolchain.mjs';
+import { declare } from './declarations.mjs';
+import { needPackages, root, say } from './toolchain.mjs';
 import { buildWasm } from './wasm.mjs';
 
-async function bundle() {
-  say('bundling the package');
-  const { build } = await import('esbuild');
-  const { exports, peerDependencies } = JSON.parse(
-    readFileSync(join(root, 'package.json'), 'utf8'),
-  );
-  const entries = Object.values(exports).flatMap(
-    (entry) => entry.default?.match(/dist\/(.+)\.js/)[1] ?? [],
-  );
-  await build({
-    absWorkingDir: root,
-    entryPoints: entries.map((entry) => `pkg-template/${entry}.ts`).filter(existsSync),
-    outdir: 'dist',
-    bundle: true,
-    splitting: true,
-    external: Object.keys(peerDependencies),
-    format: 'esm',
-    target: 'es2022',
-  });
-}
+const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+/** Each export's path under both pkg-template/ and dist/, without its ending. */
+const entries = Object.values(exports)
+  .flatMap((entry) => entry.import?.default.match(/dist\/(.+)\.js/)[1] ?? [])
+  .filter((entry) => existsSync(join(root, 'pkg-template', `${entry}.ts`)));
 
 needPackages();
 buildWasm();
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-await bundle();
+
+say('bundling the package');
+// Imported only now, since a fresh clone has only just got esbuild.
+const { bundle } = await import('./bundle.mjs');
+await bundle(entries);
+
 say('checking and writing the types');
-run('tsc', ['--project', 'pkg-template']);
+declare(entries);

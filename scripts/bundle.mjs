@@ -1,0 +1,47 @@
+// Bundles each entry into one ES module in dist/ and one CommonJS file in dist/cjs/.
+
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { root } from './toolchain.mjs';
+
+const source = (path) => join(root, 'pkg-template', path);
+const dist = (path) => join(root, 'dist', path);
+
+const ESM = { bundle: true, target: 'es2022', outbase: source('.'), format: 'esm' };
+const FORMATS = [
+  { ...ESM, outdir: dist('.') },
+  { ...ESM, outdir: dist('cjs'), format: 'cjs', platform: 'node' },
+];
+
+/** A plugin that resolves the relative imports of one source file to something else. */
+const redirect = (file, resolution) => ({
+  name: `redirect ${file}`,
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\..*\.js$/ }, ({ resolveDir, path }) =>
+      join(resolveDir, path) === source(file) ? resolution : undefined,
+    ),
+});
+
+export async function bundle(entries) {
+  const engine = { entryPoints: [source('index.ts')] };
+  const subpaths = {
+    entryPoints: entries.filter((entry) => entry !== 'index').map((entry) => source(`${entry}.ts`)),
+    packages: 'external',
+    // By the package's name, so that an adapter gets the engine that its caller got.
+    plugins: [redirect('index.js', { path: 'toolrun', external: true })],
+  };
+  const workerd = {
+    outfile: dist('workerd.js'),
+    external: ['*.wasm'],
+    plugins: [redirect('wasm/module.js', { path: source('wasm/workerd.ts') })],
+  };
+  await Promise.all([
+    ...FORMATS.map((format) => build({ ...format, ...engine })),
+    ...FORMATS.map((format) => build({ ...format, ...subpaths })),
+    build({ ...ESM, ...engine, ...workerd }),
+  ]);
+  writeFileSync(dist('cjs/package.json'), '{ "type": "commonjs", "sideEffects": false }\n');
+  cpSync(source('generated/toolrun_bg.wasm'), dist('toolrun.wasm'));
+  cpSync(join(root, 'node_modules/typebox/license'), dist('typebox.LICENSE'));
+}
