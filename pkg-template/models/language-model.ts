@@ -8,16 +8,21 @@ import type {
 } from '@ai-sdk/provider';
 import type { LanguageModel, Model, Part, ProviderPart } from '../types/model.js';
 import type { Usage } from '../types/results.js';
+import { isRecord } from '../values/data.js';
 import { storeMedia } from '../values/media.js';
 import { toError } from '../values/text.js';
+import { Dialect } from './dialect.js';
 import { callOptions } from './prompt.js';
 
 type Block = ProviderPart & { text?: string; providerOptions?: SharedV4ProviderMetadata };
 
+const UNFINISHED = ['interrupted', 'other', 'error'];
+
 export function fromLanguageModel(model: LanguageModel, settings?: object): Model {
+  const dialect = new Dialect(model);
   return async function* (request) {
-    const options = { ...settings, ...callOptions(request, model.specificationVersion) };
-    // The two specifications differ only in how files are spelt, which the prompt sees to.
+    const options = { ...settings, ...callOptions(request, dialect) };
+    // The two specifications differ only in how files are spelt, which the dialect sees to.
     const { stream } = await (model as LanguageModelV4).doStream(options);
     const reader = stream.getReader();
     const translator = new Translator();
@@ -72,7 +77,7 @@ class Translator {
       case 'finish':
         return this.#finish(part);
       case 'error':
-        throw toError(part.error);
+        throw streamError(part.error);
       default:
         return undefined;
     }
@@ -108,7 +113,7 @@ class Translator {
     usage,
   }: Extract<LanguageModelV4StreamPart, { type: 'finish' }>): Part | undefined {
     // A provider also sends this when its connection merely closes, but then has no reason to give.
-    if (!finishReason.raw && ['other', 'error'].includes(finishReason.unified)) return undefined;
+    if (!finishReason.raw && UNFINISHED.includes(finishReason.unified)) return undefined;
     const blocks = this.#blocks.filter((block) => block.text !== '' || block.providerOptions);
     const isOrdinary = (block: Block): boolean =>
       !block.providerOptions && ['text', 'tool-call'].includes(block.type);
@@ -120,6 +125,12 @@ class Translator {
       providerParts,
     };
   }
+}
+
+/** An error in a stream may be a plain object, whose fields say whether to try again. */
+function streamError(reported: unknown): Error {
+  const error = toError(reported);
+  return error !== reported && isRecord(reported) ? Object.assign(error, reported) : error;
 }
 
 function mergeMetadata(block: Block, metadata: SharedV4ProviderMetadata | undefined): void {

@@ -3,37 +3,22 @@
 import type { LanguageModelV4CallOptions, LanguageModelV4Message } from '@ai-sdk/provider';
 import type {
   AssistantMessage,
-  LanguageModel,
-  Message,
   ModelRequest,
+  ProviderPart,
   StoredMedia,
   ToolMessage,
+  UserMessage,
 } from '../types/model.js';
+import type { Dialect } from './dialect.js';
+import { mediaHeading } from './media.js';
 
-type Version = LanguageModel['specificationVersion'];
 type Content = object[];
+type Presenter = (toolName: string) => string;
 
-/** So that a turn converts only the messages that are new. */
-const converted = { v3: new WeakMap<Message, Content>(), v4: new WeakMap<Message, Content>() };
-
-export function callOptions(request: ModelRequest, version: Version): LanguageModelV4CallOptions {
-  const { instructions, messages, tools, toolChoice, signal } = request;
-  const prompt: { role: string; content: string | Content }[] = [];
-  if (instructions) prompt.push({ role: 'system', content: instructions });
-  for (const message of messages) {
-    let content = converted[version].get(message);
-    if (!content) {
-      content = contentOf(message, version, request);
-      converted[version].set(message, content);
-    }
-    const last = prompt.at(-1);
-    // Some providers need all of a turn's results in one message.
-    if (message.role === 'tool' && last?.role === 'tool')
-      (last.content as Content).push(...content);
-    else if (content.length > 0) prompt.push({ role: message.role, content: [...content] });
-  }
+export function callOptions(request: ModelRequest, dialect: Dialect): LanguageModelV4CallOptions {
+  const { tools, toolChoice, signal } = request;
   const options: LanguageModelV4CallOptions = {
-    prompt: prompt as LanguageModelV4Message[],
+    prompt: promptOf(request, dialect),
     abortSignal: signal,
   };
   if (tools.length > 0) {
@@ -48,78 +33,93 @@ export function callOptions(request: ModelRequest, version: Version): LanguageMo
   return options;
 }
 
-function contentOf(message: Message, version: Version, request: ModelRequest): Content {
+function promptOf(request: ModelRequest, dialect: Dialect): LanguageModelV4Message[] {
+  const { instructions, messages, tools } = request;
   // A name that the model made up may be one that its own provider refuses to be sent.
-  const presentable = (name: string): string =>
-    /^[\w-]{1,64}$/.test(name) || request.tools.some((tool) => tool.name === name)
+  const presentable: Presenter = (name) =>
+    /^[\w-]{1,64}$/.test(name) || tools.some((tool) => tool.name === name)
       ? name
       : name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unknown';
-  if (message.role === 'assistant') return assistantContent(message, version, presentable);
-  if (message.role === 'tool') {
-    const { toolCallId, toolName } = message;
-    return [
-      {
-        type: 'tool-result',
-        toolCallId,
-        toolName: presentable(toolName),
-        output: outputOf(message, version),
-      },
-    ];
+
+  const prompt: { role: string; content: string | Content }[] = [];
+  const add = (role: string, content: Content): void => {
+    if (content.length > 0) prompt.push({ role, content });
+  };
+  // Some providers need all of a turn's results in one message, and none lets anything part them.
+  const results: ToolMessage[] = [];
+  const addResults = (): void => {
+    const turn = results.splice(0);
+    const parts = turn.map((result) => resultPart(result, dialect, presentable));
+    add('tool', parts);
+    if (dialect.resultsAreText) add('user', attachments(turn, dialect));
+  };
+
+  if (instructions) prompt.push({ role: 'system', content: instructions });
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      results.push(message);
+      continue;
+    }
+    addResults();
+    if (message.role === 'user') add('user', userContent(message, dialect));
+    else add('assistant', assistantContent(message, dialect, presentable));
   }
-  if (typeof message.content === 'string') return [{ type: 'text', text: message.content }];
-  return message.content.map((part) =>
-    part.type === 'text' ? part : { ...part, ...file(part, version) },
-  );
+  addResults();
+  return prompt as LanguageModelV4Message[];
+}
+
+function userContent({ content, source }: UserMessage, dialect: Dialect): Content {
+  if (typeof content === 'string') return [{ type: 'text', text: content }];
+  return content.map((part) => {
+    if (part.type === 'text') return part;
+    return source ? dialect.attachment(part) : { ...part, ...dialect.file(part) };
+  });
 }
 
 function assistantContent(
   message: AssistantMessage,
-  version: Version,
-  presentable: (name: string) => string,
+  dialect: Dialect,
+  presentable: Presenter,
 ): Content {
   const calls = (message.toolCalls ?? []).map(({ id, name, arguments: input }) => {
     return { type: 'tool-call', toolCallId: id, toolName: presentable(name), input };
   });
-  const parts =
-    message.providerParts ??
-    (message.content.trim() ? [{ type: 'text', text: message.content }] : []);
-  let next = 0;
-  const blocks = parts.flatMap((part): Content => {
-    if (part.type === 'tool-call')
-      return next < calls.length ? [{ ...part, ...calls[next++] }] : [];
+  const blocks = blocksOf(message).flatMap((part): Content => {
+    if (part.type === 'tool-call') return calls.splice(0, 1).map((call) => ({ ...part, ...call }));
     if ('mediaType' in part)
-      return [{ ...part, ...file(part as unknown as StoredMedia, version), type: part.type }];
-    return [part];
+      return [{ ...part, ...dialect.file(part as unknown as StoredMedia), type: part.type }];
+    // Anthropic writes blocks of white space, and refuses to be sent them.
+    const isBlank = part.type === 'text' && !part.providerOptions && !String(part.text).trim();
+    return isBlank ? [] : [part];
   });
-  return [...blocks, ...calls.slice(next)];
+  return [...blocks, ...calls];
 }
 
-function outputOf({ status, content, media }: ToolMessage, version: Version): object {
-  if (!media) {
-    const failed = !['success', 'running', 'withheld'].includes(status);
-    return { type: failed ? 'error-text' : 'text', value: content };
-  }
-  const files = media.map((each) => {
-    const part = file(each, version);
-    if (version === 'v4') return part;
-    const kind = part.mediaType.startsWith('image/') ? 'image' : 'file';
-    return part.data instanceof URL
-      ? { type: `${kind}-url`, url: each.data }
-      : { ...part, type: `${kind}-data` };
+/** The provider's own blocks, but with `content` as the text if a program has edited that. */
+function blocksOf({ content, providerParts = [] }: AssistantMessage): ProviderPart[] {
+  const texts = providerParts.filter(({ type }) => type === 'text');
+  if (texts.map(({ text }) => text).join('') === content) return providerParts;
+  const others = providerParts.filter(({ type }) => type !== 'text');
+  const firstCall = others.findIndex(({ type }) => type === 'tool-call');
+  return others.toSpliced(firstCall < 0 ? others.length : firstCall, 0, {
+    type: 'text',
+    text: content,
   });
-  return { type: 'content', value: [{ type: 'text', text: content }, ...files] };
 }
 
-function file(
-  { mediaType, data }: StoredMedia,
-  version: Version,
-): { type: 'file'; mediaType: string; data: unknown } {
-  const url = /^https?:\/\//.test(data) && URL.canParse(data) ? new URL(data) : undefined;
-  const base64 = data.replace(/^data:[^,]*;base64,/, '');
-  if (version === 'v3') return { type: 'file', mediaType, data: url ?? base64 };
-  return {
-    type: 'file',
-    mediaType,
-    data: url ? { type: 'url', url } : { type: 'data', data: base64 },
-  };
+function resultPart(result: ToolMessage, dialect: Dialect, presentable: Presenter): object {
+  const { toolCallId, toolName, status, content, media } = result;
+  const failed = !['success', 'running', 'withheld'].includes(status);
+  const files = dialect.resultsAreText ? undefined : media?.map((each) => dialect.resultFile(each));
+  const output = files
+    ? { type: 'content', value: [{ type: 'text', text: content }, ...files] }
+    : { type: failed ? 'error-text' : 'text', value: content };
+  return { type: 'tool-result', toolCallId, toolName: presentable(toolName), output };
+}
+
+function attachments(results: ToolMessage[], dialect: Dialect): Content {
+  return results.flatMap(({ toolCallId, media }) => {
+    const files = media?.map((each) => dialect.attachment(each));
+    return files ? [{ type: 'text', text: mediaHeading(toolCallId) }, ...files] : [];
+  });
 }
