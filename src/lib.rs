@@ -28,6 +28,7 @@ mod engine;
 mod executor;
 mod failure;
 pub mod host;
+mod ids;
 mod outcome;
 pub mod repair;
 mod wait;

@@ -144,10 +144,11 @@ export class ToolBridge extends Link {
     const returned = (output: unknown): void => {
       if (Deferral.is(output)) {
         call.deferral = output;
-        return this.reply(wait, Tag.More);
+        this.reply(wait, Tag.More);
+      } else {
+        call.running = false;
+        this.reply(wait, Tag.Ok, output);
       }
-      call.running = false;
-      this.reply(wait, Tag.Ok, output);
     };
     call.running = true;
     call.markStart();

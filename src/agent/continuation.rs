@@ -9,7 +9,6 @@ use crate::{
 };
 use std::{
     cell::{Cell, OnceCell},
-    collections::BTreeSet,
     rc::{Rc, Weak},
 };
 
@@ -77,9 +76,7 @@ impl<H: AgentHost> Agent<H> {
     pub(super) async fn queue_given(&self, given: Vec<Given<H>>) -> Result<(), Failed<H>> {
         let background = &self.executor.background;
         if !given.is_empty() {
-            let mut ids = BTreeSet::new();
-            ids.extend(given.iter().map(|given| self.host().call_id(&given.call)));
-            background.forget(&ids);
+            background.forget(given.iter().map(|given| self.host().call_id(&given.call)).collect());
         }
         for Given { call, ending } in given {
             let call = Call::unbound(self.engine(), call);

@@ -57,7 +57,7 @@ fn mimics_frame(line: &str) -> bool {
     };
     let ends_a_head = || {
         let line: String = visible(line).collect();
-        line.contains("completed:") || line.contains("failed:")
+        line.split(':').any(|part| part.ends_with("completed") || part.ends_with("failed"))
     };
     starts_like(HEADER)
         || starts_like(LAST_LINE.trim_end_matches('.'))

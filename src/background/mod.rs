@@ -15,17 +15,14 @@ use crate::{
     call::{Call, Phase, Record},
     engine::Engine,
     host::{Event, Host, Interruption},
-    wait::Signal,
+    ids::Ids,
+    wait::{Line, Signal},
 };
 use queue::Queued;
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
     rc::Rc,
 };
-
-/// Names a running call: by its id for the user, and by its order since ids may repeat.
-pub type Key = (String, u64);
 
 /// When a deferred call started and when it runs out of time, on the wall clock.
 #[derive(Clone, Copy)]
@@ -35,7 +32,7 @@ pub struct Deferral {
 }
 
 pub struct Running<H: Host> {
-    pub key: Key,
+    id: String,
     pub call: Rc<Call<H>>,
     pub owner: Owner,
     pub deferral: Cell<Option<Deferral>>,
@@ -43,7 +40,9 @@ pub struct Running<H: Host> {
 
 pub struct Background<H: Host> {
     engine: Rc<Engine<H>>,
-    running: RefCell<BTreeMap<Key, Rc<Running<H>>>>,
+    /// By their order, since ids may repeat.
+    running: RefCell<Line<Rc<Running<H>>>>,
+    orders_by_id: RefCell<Ids>,
     /// How many of the running calls are at work in this process.
     active: Cell<usize>,
     queue: RefCell<Vec<Queued<H>>>,
@@ -103,6 +102,7 @@ impl<H: Host> Background<H> {
         Self {
             engine,
             running: RefCell::default(),
+            orders_by_id: RefCell::default(),
             active: Cell::new(0),
             queue: RefCell::default(),
             window_opened: Cell::new(None),
@@ -111,9 +111,10 @@ impl<H: Host> Background<H> {
     }
 
     pub fn admit(&self, call: Rc<Call<H>>, owner: Owner) -> Rc<Running<H>> {
-        let key = (call.id(), call.order);
-        let entry = Rc::new(Running { key: key.clone(), call, owner, deferral: Cell::new(None) });
-        self.running.borrow_mut().insert(key, entry.clone());
+        let (id, order) = (call.id(), call.order);
+        self.orders_by_id.borrow_mut().insert(id.clone(), order);
+        let entry = Rc::new(Running { id, call, owner, deferral: Cell::new(None) });
+        self.running.borrow_mut().insert(order, entry.clone());
         self.active.set(self.active.get() + 1);
         entry
     }
@@ -121,7 +122,7 @@ impl<H: Host> Background<H> {
     /// The call's work goes on outside this process.
     pub fn defer(&self, entry: &Running<H>, deferral: Deferral) {
         entry.call.phase.set(Phase::Deferred);
-        if self.running.borrow().contains_key(&entry.key) {
+        if self.running.borrow_mut().get_mut(entry.call.order).is_some() {
             entry.deferral.set(Some(deferral));
             self.active.set(self.active.get() - 1);
             self.changed();
@@ -175,15 +176,13 @@ impl<H: Host> Background<H> {
 
     /// The running calls, in call order.
     pub fn running(&self) -> Vec<Rc<Running<H>>> {
-        let mut entries: Vec<_> = self.running.borrow().values().cloned().collect();
-        entries.sort_unstable_by_key(|entry| entry.call.order);
-        entries
+        self.running.borrow().values().cloned().collect()
     }
 
     /// The running calls that have this id.
     pub fn named(&self, id: &str) -> Vec<Rc<Running<H>>> {
-        let keys = (id.to_owned(), 0)..=(id.to_owned(), u64::MAX);
-        self.running.borrow().range(keys).map(|(_, entry)| entry.clone()).collect()
+        let (index, mut running) = (self.orders_by_id.borrow(), self.running.borrow_mut());
+        index.positions(id).filter_map(|order| running.get_mut(order).cloned()).collect()
     }
 
     /// The queued results in order of arrival, then the running calls.
@@ -196,11 +195,12 @@ impl<H: Host> Background<H> {
     }
 
     fn remove(&self, entry: &Running<H>) -> bool {
-        let removed = self.running.borrow_mut().remove(&entry.key).is_some();
-        if removed && entry.deferral.get().is_none() {
-            self.active.set(self.active.get() - 1);
+        if self.running.borrow_mut().remove(entry.call.order).is_none() {
+            return false;
         }
-        removed
+        self.orders_by_id.borrow_mut().remove(&entry.id, entry.call.order);
+        self.active.set(self.active.get() - usize::from(entry.deferral.get().is_none()));
+        true
     }
 
     fn changed(&self) {

@@ -4,9 +4,10 @@ use super::{Background, Form, message};
 use crate::{
     call::{Call, Record},
     host::Host,
+    ids::Ids,
     wait::unless,
 };
-use std::{collections::BTreeSet, rc::Rc};
+use std::rc::Rc;
 
 pub type Queued<H> = (Rc<Call<H>>, Record<H>);
 
@@ -85,10 +86,14 @@ impl<H: Host> Background<H> {
     }
 
     /// Drops the running and queued calls that have one of these ids.
-    pub fn forget(&self, ids: &BTreeSet<String>) {
-        ids.iter().flat_map(|id| self.named(id)).for_each(|entry| self.discard(&entry));
+    pub fn forget(&self, ids: Vec<String>) {
+        let mut forgotten = Ids::default();
+        for id in ids {
+            self.named(&id).iter().for_each(|entry| self.discard(entry));
+            forgotten.insert(id, 0);
+        }
         let mut queue = self.queue.take();
-        queue.retain(|(call, _)| !ids.contains(&call.id()));
+        queue.retain(|(call, _)| !forgotten.contains(&call.id()));
         self.queue.replace(queue);
     }
 

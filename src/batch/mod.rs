@@ -5,8 +5,10 @@
 
 mod emission;
 mod handover;
+mod request;
 
-pub use handover::{Expected, Mail};
+pub use handover::Expected;
+pub use request::Mail;
 
 use crate::{
     Failed,

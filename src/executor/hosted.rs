@@ -13,7 +13,7 @@ impl<H: Host> Pipeline<H> {
     pub(super) async fn hand_over(&self, expected: Expected<H>) -> Result<Record<H>, Halt<H>> {
         let call = &self.call;
         call.commit_to_start().await?;
-        let inbox = expected.join(call);
+        let mailbox = expected.join(call);
         call.until(|| call.phase.get() == Phase::Running || call.is_stopped()).await;
         if call.phase.get() < Phase::Running {
             return Err(Halt::Stopped);
@@ -29,7 +29,7 @@ impl<H: Host> Pipeline<H> {
         let supervisor = call.supervisor(&outgrow);
         let last_word = async {
             loop {
-                match inbox.next().await {
+                match mailbox.next().await {
                     Mail::Early(ending) => {
                         let record = call.format(ending, supervisor.elapsed()).await;
                         let record = early.get_or_init(|| record);
@@ -47,7 +47,7 @@ impl<H: Host> Pipeline<H> {
         };
         let outcome =
             supervisor.watch(supervisor.started, &mut pin!(last_word)).await.and_then(|it| it);
-        drop(inbox);
+        mailbox.leave();
 
         let ending = match (outcome, early.get()) {
             (Err(_), Some(early)) => return Ok(early.clone()),

@@ -14,11 +14,11 @@ use crate::{
     call::{Call, Phase},
     engine::Engine,
     host::{Host, Interruption, Verdict},
+    wait::Line,
 };
 use pipeline::Pipeline;
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
     rc::Rc,
 };
 
@@ -28,7 +28,7 @@ const MAX_CALLS: usize = 10_000;
 pub struct Executor<H: Host> {
     pub(crate) engine: Rc<Engine<H>>,
     pub(crate) background: Rc<Background<H>>,
-    scopes: RefCell<BTreeMap<u64, Rc<Scope<H>>>>,
+    scopes: RefCell<Line<Rc<Scope<H>>>>,
     /// Deferred calls from a snapshot, whose deadlines nothing watches yet.
     dormant: Cell<Vec<Rc<Running<H>>>>,
 }
@@ -74,7 +74,7 @@ impl<H: Host> Executor<H> {
     /// Does nothing to a scope that has ended.
     pub fn abort(&self, scope: &Scope<H>, reason: H::Value) {
         let (id, reason) = (scope.owner.id, Failure::new(Origin::Abort, reason, None));
-        if self.scopes.borrow().contains_key(&id) {
+        if self.scopes.borrow_mut().get_mut(id).is_some() {
             self.abort_where(|owner| owner.id == id || owner.root == id, &reason);
         } else {
             scope.abort(&reason);
@@ -235,7 +235,7 @@ struct Entered<'a, H: Host> {
 
 impl<H: Host> Drop for Entered<'_, H> {
     fn drop(&mut self) {
-        let scope = self.executor.scopes.borrow_mut().remove(&self.id);
+        let scope = self.executor.scopes.borrow_mut().remove(self.id);
         scope.inspect(|scope| drop(scope.batch.take()));
     }
 }

@@ -6,12 +6,12 @@
 use super::Bell;
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    collections::HashMap,
     rc::Rc,
     task::Waker,
 };
 
-type Line = BTreeMap<u64, Rc<Bell>>;
+type Line = super::Line<Rc<Bell>>;
 
 #[derive(Default)]
 struct Lock {
@@ -25,7 +25,7 @@ struct Lock {
 
 #[derive(Default)]
 pub struct Locks {
-    locks: RefCell<BTreeMap<String, Lock>>,
+    locks: RefCell<HashMap<String, Lock>>,
     /// Places whose keys are not known yet. Any of them could need any lock.
     undeclared: RefCell<Line>,
     /// Places that wait for an earlier one to declare its keys.
@@ -59,16 +59,16 @@ impl Locks {
     }
 
     fn all_declared_before(&self, order: u64) -> bool {
-        self.undeclared.borrow().first_key_value().is_none_or(|(first, _)| *first > order)
+        self.undeclared.borrow().first().is_none_or(|(first, _)| first > order)
     }
 
     fn release_held_back(&self) {
         let mut held_back = self.held_back.borrow_mut();
-        while let Some((&order, bell)) = held_back.first_key_value()
+        while let Some((order, bell)) = held_back.first()
             && self.all_declared_before(order)
         {
             bell.ring();
-            held_back.remove(&order);
+            held_back.remove(order);
         }
     }
 }
@@ -101,7 +101,7 @@ impl Place {
             self.holding = true;
             self.each_lock(|lock| {
                 lock.held = true;
-                lock.line.remove(&self.order);
+                lock.line.remove(self.order);
             });
         }
         access
@@ -129,7 +129,7 @@ impl Place {
     fn access(&self) -> Access {
         let (mut busy, mut overdue, mut paused) = (false, false, false);
         self.each_lock(|lock| {
-            busy |= lock.held || lock.line.keys().next() != Some(&self.order);
+            busy |= lock.held || lock.line.first().is_some_and(|(first, _)| first != self.order);
             overdue |= lock.overdue;
             paused |= lock.paused_at.is_some_and(|order| order < self.order);
         });
@@ -156,18 +156,18 @@ impl Place {
         let mut locks = self.locks.locks.borrow_mut();
         for key in &self.keys {
             let Some(lock) = locks.get_mut(key) else { continue };
-            lock.line.remove(&self.order);
+            lock.line.remove(self.order);
             if self.holding {
                 (lock.held, lock.overdue) = (false, false);
             }
-            match lock.line.first_key_value() {
+            match lock.line.first() {
                 Some((_, next)) => next.ring(),
                 None if lock.held => {}
                 None => drop(locks.remove(key)),
             }
         }
-        self.locks.undeclared.borrow_mut().remove(&self.order);
-        self.locks.held_back.borrow_mut().remove(&self.order);
+        self.locks.undeclared.borrow_mut().remove(self.order);
+        self.locks.held_back.borrow_mut().remove(self.order);
         self.locks.release_held_back();
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! Each wait is cancelled by dropping it, and none knows what a call is.
 
+mod line;
 mod locks;
 mod signal;
 mod slots;
 mod timers;
 
+pub use line::Line;
 pub use locks::{Access, Locks, Place};
 pub use signal::{Bell, Signal};
 pub use slots::Slots;

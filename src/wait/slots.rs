@@ -1,9 +1,8 @@
 //! A limit on how many run at once.
 
-use super::Bell;
+use super::{Bell, Line};
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
     future::poll_fn,
     rc::Rc,
     task::Poll,
@@ -13,7 +12,7 @@ use std::{
 pub struct Slots {
     capacity: usize,
     taken: Cell<usize>,
-    waiting: RefCell<BTreeMap<u64, Rc<Bell>>>,
+    waiting: RefCell<Line<Rc<Bell>>>,
 }
 
 impl Slots {
@@ -48,11 +47,11 @@ impl Slots {
 
     fn is_turn_of(&self, order: u64) -> bool {
         self.taken.get() < self.capacity
-            && self.waiting.borrow().first_key_value().is_none_or(|(first, _)| *first >= order)
+            && self.waiting.borrow().first().is_none_or(|(first, _)| first >= order)
     }
 
     fn wake_first(&self) {
-        if let Some((_, bell)) = self.waiting.borrow().first_key_value() {
+        if let Some((_, bell)) = self.waiting.borrow().first() {
             bell.ring();
         }
     }
@@ -65,7 +64,7 @@ struct Waiter<'a> {
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
-        self.slots.waiting.borrow_mut().remove(&self.order);
+        self.slots.waiting.borrow_mut().remove(self.order);
         self.slots.wake_first();
     }
 }

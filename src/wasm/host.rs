@@ -249,7 +249,9 @@ impl Hooks for JsHost {
     ) -> impl Wait<Result<Option<Handle>, Handle>> + use<> {
         let value = match ending {
             Ending::Output(value) | Ending::Failed(_, value) => value,
-            Ending::Notice(_, text) => &self.error(text.trim_start_matches(crate::wording::ERROR)),
+            Ending::Notice(_, text) => {
+                &self.error(text.strip_prefix(crate::wording::ERROR).unwrap_or(text))
+            }
         };
         let packed = js(|js| js.after_call(call.0, ending.status().into(), value.0, duration));
         self.reply(packed, |it| it.or_thrown(|it| (it.0 == Tag::Replace).then_some(it.1)))
