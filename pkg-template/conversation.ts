@@ -2,7 +2,7 @@ import type { Bridge } from './host/bridge.js';
 import { Execution } from './host/execution.js';
 import type { Outcome } from './host/request.js';
 import { refuse, refuseUnknown } from './setup/check.js';
-import { checkOptions, engineConfig, type Options } from './setup/options.js';
+import { checkOptions, engineSettings, type Options } from './setup/options.js';
 import { Toolset } from './setup/toolset.js';
 import type { AgentEvents, Listener, ToolEvents } from './types/events.js';
 import type { AsyncToolConfig, ExecuteOptions, RunOptions } from './types/options.js';
@@ -34,7 +34,7 @@ const EVENTS = Object.keys({
   'async:continuation:limit': true,
 } satisfies Record<keyof AgentEvents, true>);
 
-/** Starts the engine's half of a conversation, and gives the bridge to it. */
+/** @internal Starts the engine's half of a conversation, and gives the bridge to it. */
 export function connect<B extends Bridge>(
   Kind: new (core: Core, options: Options, toolset: Toolset) => B,
   options: Options,
@@ -43,7 +43,7 @@ export function connect<B extends Bridge>(
   checkOptions(options, isAgent);
   const toolset = new Toolset(options.tools ?? [], options, isAgent);
   load();
-  return new Kind(new Core(engineConfig(options), isAgent), { ...options }, toolset);
+  return new Kind(new Core(engineSettings(options), isAgent), { ...options }, toolset);
 }
 
 /** What an `Executor` and an `Agent` share: tools, events and background calls. */
@@ -69,7 +69,9 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
 
   /** The settings of background calls, defaults included. */
   get asyncTools(): Required<AsyncToolConfig> {
-    return this.#bridge.core.backgroundConfig();
+    const [auto, batchWindowMs = 0, asyncTimeout = 0, concurrency = 0, maxContinuations = 0] =
+      this.#bridge.core.backgroundConfig();
+    return { autoContinue: auto === 1, batchWindowMs, asyncTimeout, concurrency, maxContinuations };
   }
 
   /** Subscribes to an event, and returns the function that unsubscribes. */

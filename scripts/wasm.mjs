@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { embed, TYPES } from './embed.mjs';
 import { cache, needRust, root, run, say } from './toolchain.mjs';
 
 const TARGET = 'wasm32-unknown-unknown';
@@ -36,6 +37,7 @@ function sourceHash() {
     'Cargo.toml',
     'Cargo.lock',
     'scripts/wasm.mjs',
+    'scripts/embed.mjs',
     ...rust.sort().map((file) => join('src', file)),
   ];
   const hash = createHash('sha256');
@@ -65,10 +67,16 @@ function compile(folder) {
     folder,
   ]);
   const wasm = join(folder, 'toolrun_bg.wasm');
-  run('wasm-opt', [wasm, '-Os', '--strip-producers', '-o', wasm]);
-  writeFileSync(join(folder, 'bytes.js'), `export default '${readFileSync(wasm, 'base64')}';\n`);
-  writeFileSync(
-    join(folder, 'bytes.d.ts'),
-    'declare const bytes: string;\nexport default bytes;\n',
-  );
+  run('wasm-opt', [
+    wasm,
+    '-Oz',
+    '--converge',
+    '--low-memory-unused',
+    '--zero-filled-memory',
+    '--strip-producers',
+    '-o',
+    wasm,
+  ]);
+  writeFileSync(join(folder, 'bytes.js'), embed(readFileSync(wasm)));
+  writeFileSync(join(folder, 'bytes.d.ts'), TYPES);
 }

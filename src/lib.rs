@@ -36,7 +36,7 @@ mod wait;
 pub mod wasm;
 mod wording;
 
-pub use agent::{Agent, Given, Opening, Snapshot};
+pub use agent::{Agent, CallState, Given, Opening, Snapshot, SnapshotEntry};
 pub use background::{Delivery, Pending, PendingStatus};
 pub use config::{BackgroundConfig, Config, Hooks, Lock, Millis, Policy, Retry};
 pub use executor::{Executor, Scope};

@@ -35,7 +35,7 @@ export class ResultBridge extends ToolBridge {
       isRecord(shown) && ('text' in shown || 'media' in shown)
         ? build(shown.text, shown.media)
         : build(shown);
-    return this.ask(() => convert.call(tool?.source, output), read);
+    return this.ask(() => convert.call(tool?.source, output, this.call(slot).forHook()), read);
   }
 
   notice(

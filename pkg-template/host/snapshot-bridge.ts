@@ -1,5 +1,6 @@
 // What the engine asks of JavaScript about snapshots, and the envelope around its part of one.
 
+import { checkShape } from '../setup/snapshot.js';
 import type { Message, StoredMedia } from '../types/model.js';
 import type { Snapshot } from '../types/options.js';
 import type { PendingAsyncTool, Status, ToolResult } from '../types/results.js';
@@ -46,6 +47,39 @@ export class SnapshotBridge extends AgentBridge {
     return this.hold({ content, ...(media && { media: media.map(storeMedia) }), duration });
   }
 
+  saveEntry(
+    call: number,
+    state: string,
+    status: Status | undefined,
+    result: number,
+    since: number | undefined,
+    deadline: number | undefined,
+  ): number {
+    const fields = {
+      call: this.get(call),
+      state,
+      status,
+      result: this.get(result),
+      since,
+      deadline,
+    };
+    return this.hold(
+      Object.fromEntries(Object.entries(fields).filter(([, it]) => it !== undefined)),
+    );
+  }
+
+  saveState(
+    version: number,
+    revision: number,
+    batch: number,
+    background: number,
+    due: boolean,
+    continuations: number,
+  ): number {
+    const lists = { batch: this.get(batch) ?? [], background: this.get(background) ?? [] };
+    return this.hold({ version, revision, ...lists, due, continuations });
+  }
+
   saveHistory(): number {
     return this.hold(this.history.messages.map(saveMessage));
   }
@@ -73,8 +107,9 @@ export class SnapshotBridge extends AgentBridge {
     return this.answer(Tag.Ok, { toolCallId, toolName, status, ...copy(saved) });
   }
 
-  checkpoint(state: State, history: number): Answer {
-    const save = (): unknown => this.options.onCheckpoint?.(seal(state, this.get(history)));
+  checkpoint(state: number, history: number): Answer {
+    const save = (): unknown =>
+      this.options.onCheckpoint?.(seal(this.get(state), this.get(history)));
     return this.ask(save, () => Tag.Ok);
   }
 
@@ -89,10 +124,10 @@ export class SnapshotBridge extends AgentBridge {
       Core.checkVersion(
         Number.isInteger(snapshot.version) ? Math.max(0, Number(snapshot.version)) : 0,
       );
-      const { messages, batch } = snapshot as Snapshot;
-      const adopt = this.history.prepare(messages, Array.isArray(batch) ? batch.length : 0);
-      adopt();
-      this.core.restore(this, snapshot);
+      checkShape(snapshot);
+      const { messages, batch } = snapshot;
+      this.history.prepare(messages, batch.length)();
+      this.core.restore(this, toJson({ ...snapshot, messages: [] }));
       for (const { toolCallId } of (this.core.pending(this) ?? []) as PendingAsyncTool[]) {
         this.history.claimId(toolCallId);
       }

@@ -59,31 +59,23 @@ export function checkOptions(options: Options, isAgent: boolean): void {
   check(() => 'options', options, isAgent ? AGENT : EXECUTOR);
 }
 
-/** The engine's `Config`. What is left out gets the engine's default. */
-export function engineConfig(options: Options): object {
-  const { concurrency, timeout, maxResultChars, maxIterations, asyncTools, hooks } = options;
-  const present = (hooks || options.onCheckpoint) && {
+/** What the engine reads of the options. What is undefined gets the engine's default. */
+export function engineSettings(options: Options): object {
+  const { asyncTools, hooks } = options;
+  return {
+    concurrency: options.concurrency,
+    timeout: options.timeout,
+    maxResultChars: options.maxResultChars,
+    maxIterations: options.maxIterations,
+    autoContinue: asyncTools?.autoContinue,
+    batchWindowMs: asyncTools?.batchWindowMs,
+    asyncTimeout: asyncTools?.asyncTimeout,
+    asyncConcurrency: asyncTools?.concurrency,
+    maxContinuations: asyncTools?.maxContinuations,
     before: !!hooks?.onBeforeToolCall,
     approval: !!hooks?.onApproval,
     after: !!hooks?.onAfterToolCall,
     model: !!hooks?.onBeforeModelCall,
     checkpoint: !!options.onCheckpoint,
   };
-  return defined({
-    concurrency,
-    timeout,
-    maxResultChars,
-    maxIterations,
-    asyncTools: asyncTools && defined(asyncTools),
-    hooks: present,
-  });
-}
-
-function defined(fields: object): object {
-  const kept: Record<string, unknown> = {};
-  for (const key in fields) {
-    const value: unknown = fields[key as keyof typeof fields];
-    if (value !== undefined) kept[key] = value;
-  }
-  return kept;
 }

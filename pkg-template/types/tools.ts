@@ -1,3 +1,4 @@
+import type { HookCall } from './options.js';
 import type { Media } from './results.js';
 
 /** A value, or a promise of one. */
@@ -65,7 +66,7 @@ export interface ToolOptions<Args = Arguments, Context = AnyContext, Output = An
   /** May start while the model is still streaming. Only for tools without side effects. */
   eager?: boolean;
   /** Turns the tool's output into what the model sees. */
-  toModelOutput?(output: Output): Awaitable<ModelOutput>;
+  toModelOutput?(output: Output, call: HookCall<Context>): Awaitable<ModelOutput>;
 }
 
 /** One lock's key, or several. */

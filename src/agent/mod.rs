@@ -6,7 +6,7 @@ mod model_call;
 mod snapshot;
 
 pub use continuation::Given;
-pub use snapshot::Snapshot;
+pub use snapshot::{Entry as SnapshotEntry, Snapshot, State as CallState};
 
 use crate::{
     Config, Ending, Executor, Failed, Origin, RunStatus, Scope,

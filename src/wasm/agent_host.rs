@@ -6,6 +6,7 @@ use super::{
     host::{JsHost, or_problem},
     names::AgentEvent,
     reply::{Answer, Tag},
+    snapshot,
 };
 use crate::{
     Delivery, Pending, RunStatus, Snapshot, Status,
@@ -149,7 +150,7 @@ impl Store for JsHost {
         snapshot: Snapshot<Handle>,
         history: Handle,
     ) -> impl Wait<Result<(), Handle>> + use<> {
-        let state = serde_wasm_bindgen::to_value(&snapshot).unwrap_or_default();
-        self.reply(js(|js| js.checkpoint(&state, history.0)), |it| it.or_thrown(drop))
+        let state = snapshot::write(&snapshot);
+        self.reply(js(|js| js.checkpoint(state.0, history.0)), |it| it.or_thrown(drop))
     }
 }

@@ -4,7 +4,7 @@
 //! what it throws and returns an [answer](super::reply), so no exception crosses a Rust frame.
 
 use super::names::{
-    AgentEvent, CallEvent, PendingStatus, Phase, Reading, RunStatus, Status, Timing,
+    AgentEvent, CallEvent, CallState, PendingStatus, Phase, Reading, RunStatus, Status, Timing,
 };
 use wasm_bindgen::prelude::*;
 
@@ -102,8 +102,10 @@ extern "C" {
     // Snapshots
     #[wasm_bindgen(method, js_name = saveCall)] pub(super) fn save_call(this: &Bridge, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = saveResult)] pub(super) fn save_result(this: &Bridge, result: u32) -> u32;
+    #[wasm_bindgen(method, js_name = saveEntry)] pub(super) fn save_entry(this: &Bridge, call: u32, state: CallState, status: Option<Status>, result: u32, since: Option<f64>, deadline: Option<f64>) -> u32;
+    #[wasm_bindgen(method, js_name = saveState)] pub(super) fn save_state(this: &Bridge, version: u32, revision: f64, batch: u32, background: u32, due: bool, continuations: u32) -> u32;
     #[wasm_bindgen(method, js_name = saveHistory)] pub(super) fn save_history(this: &Bridge) -> u32;
     #[wasm_bindgen(method, js_name = loadCall)] pub(super) fn load_call(this: &Bridge, saved: u32) -> u32;
     #[wasm_bindgen(method, js_name = loadResult)] pub(super) fn load_result(this: &Bridge, call: u32, status: Status, saved: u32) -> u32;
-    #[wasm_bindgen(method)] pub(super) fn checkpoint(this: &Bridge, state: &JsValue, history: u32) -> u32;
+    #[wasm_bindgen(method)] pub(super) fn checkpoint(this: &Bridge, state: u32, history: u32) -> u32;
 }

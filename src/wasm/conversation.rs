@@ -5,6 +5,8 @@ use super::{
     bridge::{Bridge, js, lend},
     handle::{Handle, slots},
     host::{JsHost, outcomes},
+    settings::Settings,
+    snapshot::{self, Stored},
     table::Table,
     tasks::Tasks,
 };
@@ -47,12 +49,12 @@ pub struct Conversation {
 
 #[wasm_bindgen]
 impl Conversation {
-    /// Takes a [`Config`](crate::Config).
+    /// Starts a conversation.
     #[wasm_bindgen(constructor)]
-    pub fn new(config: JsValue, has_model: bool) -> Result<Self, JsValue> {
+    pub fn new(settings: &Settings, has_model: bool) -> Self {
         let host = Rc::<JsHost>::default();
-        let agent = Agent::new(host.clone(), serde_wasm_bindgen::from_value(config)?);
-        Ok(Self { host, agent, has_model, tasks: Tasks::default(), scopes: Rc::default() })
+        let agent = Agent::new(host.clone(), settings.into());
+        Self { host, agent, has_model, tasks: Tasks::default(), scopes: Rc::default() }
     }
 
     /// Starts a request, for `driver` to [`poll`](Self::poll). The bridge's `finish` gets its end.
@@ -152,15 +154,22 @@ impl Conversation {
         self.enter(bridge, || self.agent.release_history().map_err(|failure| failure.error.value()))
     }
 
-    /// The settings of background calls, defaults included.
+    /// The fields of [`BackgroundConfig`](crate::BackgroundConfig) in order, defaults included.
     #[wasm_bindgen(js_name = backgroundConfig)]
-    pub fn background_config(&self) -> Result<JsValue, JsValue> {
-        Ok(serde_wasm_bindgen::to_value(&self.executor().config().async_tools)?)
+    pub fn background_config(&self) -> Vec<f64> {
+        let it = &self.executor().config().async_tools;
+        vec![
+            it.auto_continue.into(),
+            it.batch_window_ms,
+            it.async_timeout,
+            it.concurrency,
+            it.max_continuations,
+        ]
     }
 
     /// See [`Agent::snapshot`].
-    pub fn snapshot(&self, bridge: &Bridge) -> Result<JsValue, JsValue> {
-        Ok(lend(bridge, || serde_wasm_bindgen::to_value(&self.agent.snapshot()))?)
+    pub fn snapshot(&self, bridge: &Bridge) -> JsValue {
+        lend(bridge, || snapshot::write(&self.agent.snapshot()).value())
     }
 
     /// See [`Snapshot::check_version`].
@@ -170,8 +179,8 @@ impl Conversation {
     }
 
     /// See [`Agent::restore`].
-    pub fn restore(&self, bridge: &Bridge, snapshot: JsValue) -> Result<(), JsValue> {
-        self.enter(bridge, || Ok(self.agent.restore(serde_wasm_bindgen::from_value(snapshot)?)?))
+    pub fn restore(&self, bridge: &Bridge, stored: &Stored) -> Result<(), JsValue> {
+        self.enter(bridge, || Ok(self.agent.restore(snapshot::read(stored)?)?))
     }
 }
 
@@ -206,10 +215,13 @@ impl Conversation {
             Request::Run => Opening::Input(argument),
             Request::Resume => Opening::Resume(argument),
             Request::Continue => Opening::Results(
-                outcomes(&argument).map(|(call, ending)| Given { call, ending }).collect(),
+                outcomes(&argument)
+                    .into_iter()
+                    .map(|(call, ending)| Given { call, ending })
+                    .collect(),
             ),
             Request::Execute => {
-                let calls = js(|js| js.hold_each(argument.0)).into_iter().map(Handle).collect();
+                let calls = argument.items();
                 return Box::pin(async move {
                     let results = agent.executor().execute(&scope, calls).await?;
                     Ok(Rc::new(Handle(js(|js| js.list(&slots(results.iter().map(Rc::as_ref)))))))
@@ -228,7 +240,7 @@ impl Conversation {
             }
             Request::Settle => {
                 let nothing = || (Handle(0), Ending::Failed(Status::Error, Handle(0)));
-                let (id, outcome) = outcomes(&argument).next().unwrap_or_else(nothing);
+                let (id, outcome) = outcomes(&argument).pop().unwrap_or_else(nothing);
                 let id = id.text().unwrap_or_default();
                 return Box::pin(async move {
                     let accepted = match has_model {

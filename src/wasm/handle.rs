@@ -1,8 +1,6 @@
 //! Rust's hold on a JS value.
 
 use super::bridge::js;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_wasm_bindgen::preserve;
 use wasm_bindgen::JsValue;
 
 /// Owns one slot of the bridge, and frees it when dropped. Slot 0 is always `undefined`.
@@ -15,6 +13,11 @@ impl Handle {
 
     pub fn value(&self) -> JsValue {
         js(|js| js.get(self.0))
+    }
+
+    /// Holds each item of an array.
+    pub fn items(&self) -> Vec<Self> {
+        js(|js| js.hold_each(self.0)).into_iter().map(Self).collect()
     }
 
     pub fn text(&self) -> Option<String> {
@@ -33,17 +36,4 @@ impl Drop for Handle {
 /// The slots of some handles, to pass as one list.
 pub fn slots<'a>(handles: impl IntoIterator<Item = &'a Handle>) -> Vec<u32> {
     handles.into_iter().map(|handle| handle.0).collect()
-}
-
-// Inside a serde record, the value crosses as a reference and is never converted.
-impl Serialize for Handle {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        preserve::serialize(&self.value(), serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Handle {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        preserve::deserialize(deserializer).map(|value: JsValue| Self::hold(&value))
-    }
 }

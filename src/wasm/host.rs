@@ -31,13 +31,18 @@ impl JsHost {
 }
 
 /// Reads a list of `[subject, status, output or error]`.
-pub fn outcomes(list: &Handle) -> impl Iterator<Item = (Handle, Ending<Handle>)> + use<> {
-    let rows: Vec<(Handle, Status, Handle)> =
-        serde_wasm_bindgen::from_value(list.value()).unwrap_or_default();
-    rows.into_iter().map(|(subject, status, value)| match status {
-        Status::Success => (subject, Ending::Output(value)),
-        status => (subject, Ending::Failed(status, value)),
-    })
+pub fn outcomes(list: &Handle) -> Vec<(Handle, Ending<Handle>)> {
+    let mut outcomes = Vec::new();
+    for row in list.items() {
+        if let Ok([subject, status, value]) = <[Handle; 3]>::try_from(row.items()) {
+            let status = names::Status::from_js_value(&status.value()).and_then(|it| it.known());
+            outcomes.push(match status.unwrap_or(Status::Error) {
+                Status::Success => (subject, Ending::Output(value)),
+                status => (subject, Ending::Failed(status, value)),
+            });
+        }
+    }
+    outcomes
 }
 
 /// Reads an answer that is a value, or else the text of what is wrong.
@@ -129,12 +134,7 @@ impl Tools for JsHost {
     }
 
     fn read_arguments(&self, call: &Handle, max_bytes: usize) -> Reading {
-        match js(|js| Some(js.read_arguments(call.0, max_bytes))) {
-            Some(names::Reading::Parsed) => Reading::Parsed,
-            Some(names::Reading::Blank) => Reading::Blank,
-            Some(names::Reading::TooLarge) => Reading::TooLarge,
-            _ => Reading::Doubtful,
-        }
+        js(|js| js.read_arguments(call.0, max_bytes).known()).unwrap_or(Reading::Doubtful)
     }
 
     fn arguments_text(&self, call: &Handle) -> (String, Digits) {
@@ -158,9 +158,8 @@ impl Tools for JsHost {
     }
 
     fn lock_keys(&self, call: &Handle) -> Result<Vec<String>, Handle> {
-        Answer::unpack(js(|js| js.lock_keys(call.0))).or_thrown(|Answer(_, keys)| {
-            js_sys::Array::from(&keys.value()).iter().filter_map(|key| key.as_string()).collect()
-        })
+        Answer::unpack(js(|js| js.lock_keys(call.0)))
+            .or_thrown(|Answer(_, keys)| keys.items().iter().filter_map(Handle::text).collect())
     }
 
     fn run(&self, call: &Handle) -> impl Wait<ToolEnd<Handle>> + use<> {
@@ -270,7 +269,7 @@ impl Requests for JsHost {
                 return Report::Rejected(value);
             }
             let mut results =
-                outcomes(&value).map(|(id, end)| (id.text().unwrap_or_default(), end));
+                outcomes(&value).into_iter().map(|(id, end)| (id.text().unwrap_or_default(), end));
             match (tag == Tag::More).then(|| results.next()).flatten() {
                 Some((id, ending)) => Report::Early(id, ending),
                 None => Report::Resolved(results.collect()),

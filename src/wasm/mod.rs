@@ -12,6 +12,8 @@ mod handle;
 mod host;
 mod names;
 mod reply;
+mod settings;
+mod snapshot;
 mod table;
 mod tasks;
 

@@ -13,8 +13,33 @@ macro_rules! mirror {
                 match source { $(<$source>::$variant => Self::$variant,)* }
             }
         }
+
+        impl $name {
+            /// The engine's value, unless JavaScript gave a name that is none of these.
+            #[allow(dead_code, reason = "some names only cross one way")]
+            pub fn known(self) -> Option<$source> {
+                match self { $(Self::$variant => Some(<$source>::$variant),)* _ => None }
+            }
+        }
     };
 }
+
+mirror!(CallState from crate::CallState {
+    Waiting = "waiting",
+    Approval = "approval",
+    Held = "held",
+    Running = "running",
+    Deferred = "deferred",
+    Ended = "ended",
+    Settled = "settled",
+});
+
+mirror!(Reading from crate::host::Reading {
+    Parsed = "parsed",
+    Blank = "blank",
+    Doubtful = "doubtful",
+    TooLarge = "too-large",
+});
 
 mirror!(Status from crate::Status {
     Success = "success",
@@ -81,15 +106,6 @@ pub enum AgentEvent {
     Continued = "async:continuation:start",
     Injected = "async:results:injected",
     ContinuationLimit = "async:continuation:limit",
-}
-
-#[wasm_bindgen]
-#[derive(Clone, Copy)]
-pub enum Reading {
-    Parsed = "parsed",
-    Blank = "blank",
-    Doubtful = "doubtful",
-    TooLarge = "too-large",
 }
 
 /// The bits of a tool's policy. They cross as one number, since every call asks for them.
