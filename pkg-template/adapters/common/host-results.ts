@@ -1,0 +1,18 @@
+// Results as hosts want them: most know only success and failure, and word failures themselves.
+
+import type { ToolResult } from '../../index.js';
+
+/** Whether the host should take this as an answer. A placeholder is one. */
+export const succeeded = ({ status }: ToolResult): boolean =>
+  status === 'success' || status === 'running';
+
+/** What went wrong, without the prefix that the host will add again. */
+export const errorMessageOf = ({ status, content }: ToolResult): string =>
+  status === 'error' ? content.replace(/^Error: /, '') : content;
+
+/**
+ * Whether a hook's failure may be behind this result. The host would show it as the tool's
+ * failure, so it has to wait until the batch has ended well.
+ */
+export const mayPrecedeFailure = ({ status }: ToolResult): boolean =>
+  status === 'skipped' || status === 'withheld';
