@@ -1,0 +1,88 @@
+// Each tool call as AG-UI wants it: a start, its arguments, an end, and only then a result.
+
+import type { Agent, ToolResult } from '../../index.js';
+import type { Send } from './events.js';
+
+export type CallRef = { toolCallId: string; toolName: string };
+
+export class Calls {
+  readonly #agent: Agent;
+  readonly #send: Send;
+  /** The current turn's calls that have no result yet, and how much of each the client has. */
+  readonly #open = new Map<string, 'name' | 'arguments' | 'all'>();
+  /** The calls of a turn that paused, which the client has already. */
+  readonly #paused: Set<string>;
+
+  constructor(agent: Agent, send: Send) {
+    this.#agent = agent;
+    this.#send = send;
+    const last = agent.messages.at(-1);
+    this.#paused = new Set(last?.role === 'assistant' ? last.toolCalls?.map(({ id }) => id) : []);
+  }
+
+  get allAnswered(): boolean {
+    return this.#open.size === 0;
+  }
+
+  start({ toolCallId, toolName: toolCallName }: CallRef, parentMessageId: string): void {
+    if (this.#open.has(toolCallId) || this.#paused.has(toolCallId)) return;
+    this.#open.set(toolCallId, 'name');
+    this.#send({ type: 'TOOL_CALL_START', toolCallId, toolCallName, parentMessageId });
+  }
+
+  writeArguments(toolCallId: string, delta: string): void {
+    if (!delta || (this.#open.get(toolCallId) ?? 'all') === 'all') return;
+    this.#open.set(toolCallId, 'arguments');
+    this.#send({ type: 'TOOL_CALL_ARGS', toolCallId, delta });
+  }
+
+  /** Leaves an eager call open, since it starts before its turn is in the history. */
+  endIfRecorded(toolCallId: string): void {
+    if (this.#recordedArguments(toolCallId)) this.#end(toolCallId);
+  }
+
+  answer({ toolCallId, status, content }: ToolResult): void {
+    this.#end(toolCallId);
+    this.#open.delete(toolCallId);
+    const failed = status !== 'success' && status !== 'running';
+    const metadata = { status, ...(failed && { tanstack: { state: 'output-error' } }) };
+    const messageId = crypto.randomUUID();
+    this.#send({
+      type: 'TOOL_CALL_RESULT',
+      messageId,
+      role: 'tool',
+      toolCallId,
+      content,
+      metadata,
+    });
+  }
+
+  endAll(): void {
+    for (const toolCallId of this.#open.keys()) {
+      this.#end(toolCallId);
+      this.#paused.add(toolCallId);
+    }
+    this.#open.clear();
+  }
+
+  #end(toolCallId: string): void {
+    const sent = this.#open.get(toolCallId) ?? 'all';
+    if (sent === 'all') return;
+    if (sent === 'name') {
+      this.writeArguments(toolCallId, JSON.stringify(this.#recordedArguments(toolCallId) ?? {}));
+    }
+    this.#open.set(toolCallId, 'all');
+    this.#send({ type: 'TOOL_CALL_END', toolCallId });
+  }
+
+  /** What the model wrote. An event's arguments may hold what a hook added, such as a key. */
+  #recordedArguments(toolCallId: string): object | undefined {
+    const { messages } = this.#agent;
+    for (let index = messages.length - 1; index >= 0; index--) {
+      const message = messages[index];
+      const calls = message?.role === 'assistant' ? message.toolCalls : undefined;
+      const call = calls?.find(({ id }) => id === toolCallId);
+      if (call) return call.arguments;
+    }
+  }
+}
