@@ -1,0 +1,220 @@
+import { Executor } from 'toolrun';
+import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import {
+  advance,
+  agentWith,
+  background,
+  call,
+  calling,
+  callsTo,
+  deliveries,
+  drain,
+  expectValidHistory,
+  held,
+  instant,
+  manual,
+  pluck,
+  record,
+  resultOf,
+  roles,
+  statuses,
+  toolMessages,
+  useFakeClock,
+} from './support.mjs';
+
+useFakeClock();
+
+const yes = { approved: true };
+const paying = (options) => ({
+  name: 'pay',
+  parameters: z.object({ amount: z.number() }),
+  needsApproval: true,
+  execute: vi.fn(({ amount }) => `paid ${amount}`),
+  ...options,
+});
+const pay = (id, amount = 5) => call('pay', id, { amount });
+
+describe('onApproval', () => {
+  test.each([
+    [yes, /^paid 5$/],
+    [{ ...yes, args: { amount: 1 } }, /^paid 1$/],
+    [{ ...yes, args: { amount: 'all' } }, /^Error: .*amount/],
+    [{ approved: false, reason: 'too much' }, /^Blocked: too much$/],
+    [{ approved: 'true' }, /^Blocked: ./],
+    [true, /^Blocked: ./],
+    [undefined, /^Blocked: ./],
+  ])('may answer %j', async (decision, content) => {
+    const hooks = { onApproval: async () => decision };
+    const result = await resultOf(paying({ name: 'tool' }), { amount: 5 }, { hooks });
+    expect(result.content).toMatch(content);
+  });
+
+  test("is asked only when needsApproval says so, of the before-hook's arguments", async () => {
+    const tool = paying({ needsApproval: async ({ amount }, { context }) => amount > context });
+    const onBeforeToolCall = ({ args }) => ({ args: { amount: args.amount * 10 } });
+    const hooks = { onBeforeToolCall, onApproval: vi.fn() };
+    const executor = Executor.create({ tools: [tool], hooks });
+    const results = await executor.execute([pay('a', 1), pay('b', 5)], { context: 20 });
+    expect(statuses(results)).toEqual(['success', 'denied']);
+    expect(hooks.onApproval.mock.calls).toEqual([
+      [{ toolCallId: 'b', toolName: 'pay', args: { amount: 50 }, context: 20 }],
+    ]);
+  });
+
+  test('decides what runs, whoever else holds the arguments', async () => {
+    const holders = [{ amount: 5 }];
+    const hold = ({ args }) => void holders.push(args);
+    const hooks = { onBeforeToolCall: hold, onApproval: held() };
+    const executor = Executor.create({ tools: [paying()], hooks });
+    for (const type of ['tool:call', 'tool:approval']) executor.on(type, hold);
+    const batch = executor.execute([call('pay', 'id', holders[0])]);
+    await drain();
+    for (const args of holders) args.amount = 999;
+    hooks.onApproval.calls[0].resolve(yes);
+    expect(await batch).toMatchObject([{ content: 'paid 5' }]);
+  });
+
+  test('holds up only calls that share a lock, and runs no timeout', async () => {
+    const onApproval = held();
+    const [free, locked] = [instant('free'), instant('locked', 1, { lock: 'k' })];
+    const tools = [paying({ lock: 'k' }), free, locked];
+    const executor = Executor.create({ tools, hooks: { onApproval }, timeout: 10, concurrency: 1 });
+    const batch = executor.execute(callsTo(pay('a'), 'locked', 'free'));
+    await advance(1000);
+    expect(free.execute).toHaveBeenCalledOnce();
+    expect(locked.execute).not.toHaveBeenCalled();
+    onApproval.calls[0].resolve(yes);
+    expect(statuses(await batch)).toEqual(['success', 'success', 'success']);
+  });
+
+  test('comes before the placeholder of a background call', async () => {
+    const tool = paying({ name: 'tool', blocking: false });
+    const result = await resultOf(tool, { amount: 5 }, { hooks: { onApproval() {} } });
+    expect(result.status).toBe('denied');
+  });
+
+  test('that says yes after an abort runs nothing', async () => {
+    const [tool, onApproval, controller] = [paying(), held(), new AbortController()];
+    Executor.create({ tools: [tool], hooks: { onApproval } }).execute([pay('a')], controller);
+    await drain();
+    controller.abort();
+    onApproval.calls[0].resolve(yes);
+    await drain();
+    expect(tool.execute).not.toHaveBeenCalled();
+  });
+});
+
+describe('an agent without onApproval', () => {
+  async function paused(calls = [pay('a'), pay('b', 7), 'look'], options = {}) {
+    const [tool, look, job] = [
+      paying(options),
+      instant('look', 'seen', options),
+      background('job'),
+    ];
+    const onBeforeToolCall = vi.fn();
+    const { agent, requests } = agentWith([calling(...calls), 'done', 'more'], {
+      tools: [tool, look, job],
+      hooks: { onBeforeToolCall },
+    });
+    const events = record(agent, 'tool:result');
+    const response = await agent.run('go');
+    return { agent, requests, response, tool, look, job, events, onBeforeToolCall };
+  }
+
+  test('pauses, with the other calls done', async () => {
+    const { response, tool, look } = await paused();
+    expect(response.status).toBe('needs_approval');
+    expect(response.pendingApprovals).toEqual([
+      { toolCallId: 'a', toolName: 'pay', args: { amount: 5 } },
+      { toolCallId: 'b', toolName: 'pay', args: { amount: 7 } },
+    ]);
+    expect(look.execute).toHaveBeenCalledOnce();
+    expect(tool.execute).not.toHaveBeenCalled();
+    expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test('resumes a decision at a time, and does nothing twice', async () => {
+    const { agent, requests, response, tool, look, events, onBeforeToolCall } = await paused();
+    response.pendingApprovals[1].args.amount = 999;
+    const partial = await agent.resume({ b: yes, stale: yes }, { context: 'ann' });
+    expect(pluck(partial.pendingApprovals, 'toolCallId')).toEqual(['a']);
+    const last = await agent.resume({ a: { approved: false, reason: 'no' }, b: yes });
+    expect(last).toMatchObject({ status: 'completed', output_text: 'done' });
+    expect(tool.execute.mock.calls).toMatchObject([[{ amount: 7 }, { context: 'ann' }]]);
+    expect(look.execute).toHaveBeenCalledOnce();
+    expect([events.length, onBeforeToolCall.mock.calls.length]).toEqual([3, 3]);
+    const contents = pluck(toolMessages(requests[1].messages), 'content');
+    expect(contents).toEqual(['Blocked: no', 'paid 7', 'seen']);
+  });
+
+  test('runs a call once when the same approval comes twice at once', async () => {
+    const { agent, tool, requests } = await paused([pay('a')]);
+    await Promise.all([agent.resume({ a: yes }), agent.resume({ a: yes })]);
+    expect(tool.execute).toHaveBeenCalledOnce();
+    expect(requests).toHaveLength(2);
+  });
+
+  test('validates edited arguments', async () => {
+    const { agent } = await paused([pay('a'), pay('b')]);
+    await agent.resume({ a: { ...yes, args: { amount: 1 } }, b: { ...yes, args: {} } });
+    expect(toolMessages(agent.messages)).toMatchObject([
+      { content: 'paid 1' },
+      { status: 'error' },
+    ]);
+  });
+
+  test('takes no decision from an id that every object has', async () => {
+    const { agent } = await paused([pay('constructor'), pay('__proto__')]);
+    expect((await agent.resume({})).pendingApprovals).toHaveLength(2);
+  });
+
+  test("keeps a call behind a paused one's lock for after it", async () => {
+    const { agent, look, tool } = await paused([pay('a'), 'look'], { lock: 'k' });
+    expect(look.execute).not.toHaveBeenCalled();
+    await agent.resume({ a: yes });
+    expect(tool.execute).toHaveBeenCalledBefore(look.execute);
+    expect(statuses(toolMessages(agent.messages))).toEqual(['success', 'success']);
+  });
+
+  test('denies what is undecided when the user says something else', async () => {
+    const { agent, tool, requests } = await paused();
+    await agent.run('never mind');
+    await agent.resume({ a: yes });
+    expect(tool.execute).not.toHaveBeenCalled();
+    expect(statuses(toolMessages(requests[1].messages))).toEqual(['denied', 'denied', 'success']);
+    expect(roles(requests[1].messages).at(-1)).toBe('user');
+    expectValidHistory(agent.messages);
+  });
+
+  test('keeps background results queued while paused', async () => {
+    const { agent, job, requests } = await paused(['job', pay('a')]);
+    await job.finish('result');
+    await advance(10_000);
+    expect((await agent.idle()).status).toBe('needs_approval');
+    await expect(agent.continueWithAsyncResults()).rejects.toThrow(/approval/);
+    expect(requests).toHaveLength(1);
+    await agent.resume({ a: yes });
+    expect(deliveries(requests[1].messages)).toEqual([expect.stringContaining('result')]);
+  });
+
+  test('pauses in a continuation too', async () => {
+    const job = background('job');
+    const turns = [calling('job'), 'wait', calling(pay('a')), 'done'];
+    const { agent } = agentWith(turns, { tools: [job, paying()] });
+    await agent.run('go');
+    await job.finish('ok');
+    expect((await agent.idle()).pendingApprovals).toHaveLength(1);
+    expect((await agent.resume({ a: yes })).output_text).toBe('done');
+  });
+
+  test('leaves a valid history when aborted before the pause', async () => {
+    const { agent } = agentWith([calling(pay('a'), 'slow')], { tools: [paying(), manual('slow')] });
+    const run = agent.run('go');
+    await drain();
+    agent.abort();
+    await expect(run).rejects.toThrow();
+    expect(statuses(toolMessages(agent.messages))).toEqual(['skipped', 'cancelled']);
+    expect(agent.getPendingApprovals()).toEqual([]);
+  });
+});

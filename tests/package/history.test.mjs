@@ -1,0 +1,143 @@
+import { describe, expect, test, vi } from 'vitest';
+import {
+  agentWith,
+  call,
+  calling,
+  drain,
+  expectValidHistory,
+  instant,
+  never,
+  pluck,
+  throwing,
+} from './support.mjs';
+
+const user = { role: 'user', content: 'hi' };
+const asks = { role: 'assistant', content: '', ...calling('a') };
+const answer = { role: 'tool', toolCallId: 'a', toolName: 'a', status: 'success', content: '1' };
+
+describe('the history', () => {
+  test('is read-only', async () => {
+    const { agent } = agentWith([], { messages: [user, asks, answer] });
+    expect(() => agent.messages.push(user)).toThrow(TypeError);
+    expect(() => Object.assign(agent.messages[1].toolCalls[0].arguments, { n: 1 })).toThrow(
+      TypeError,
+    );
+    expect(Object.isFrozen(asks)).toBe(false);
+  });
+
+  test('is not changed by a tool that changes its arguments', async () => {
+    const tools = [{ name: 'a', execute: ({ list }) => list.pop() }];
+    const { agent } = agentWith([calling(call('a', 'a', { list: [1] })), 'ok'], { tools });
+    await agent.run('go');
+    expect(agent.messages[1].toolCalls[0].arguments).toEqual({ list: [1] });
+  });
+
+  test('is not changed by a model that changes its request', async () => {
+    const model = ({ messages }) => {
+      Reflect.set(messages[0], 'content', 'changed');
+      Reflect.set(messages, 'length', 0);
+      return { text: 'ok' };
+    };
+    const { agent } = agentWith([model]);
+    await agent.run('go');
+    expect(pluck(agent.messages, 'content')).toEqual(['go', 'ok']);
+  });
+
+  test('keeps provider data and extra fields for the next request', async () => {
+    const providerParts = [{ type: 'reasoning', text: 'Hm', signature: 'c2ln' }];
+    const first = agentWith([{ text: 'ok', providerParts }], { messages: [{ ...user, id: 7 }] });
+    await first.agent.resume();
+    const second = agentWith(['more'], {
+      messages: JSON.parse(JSON.stringify(first.agent.messages)),
+    });
+    await second.agent.run('go on');
+    expect(second.requests[0].messages).toMatchObject([{ id: 7 }, { providerParts }, {}]);
+  });
+});
+
+describe('setMessages', () => {
+  test('replaces the history, whose ids then count as taken', async () => {
+    const { agent } = agentWith(['old', calling('a'), 'ok'], { tools: [instant('a')] });
+    await agent.run('old');
+    agent.setMessages([user, asks, answer]);
+    await agent.run('new');
+    expect(agent.messages.slice(0, 3)).toEqual([user, asks, answer]);
+    expectValidHistory(agent.messages);
+  });
+
+  test.each([
+    ['a call with no result', [user, asks]],
+    ['a result with no call', [user, answer]],
+    ['two results for a call', [user, asks, answer, answer]],
+    ['a result that comes late', [user, asks, user, answer]],
+  ])('refuses %s', (_, messages) => {
+    const { agent } = agentWith([], { messages: [user] });
+    expect(() => agent.setMessages(messages)).toThrow(/"a"/);
+    expect(agent.messages).toEqual([user]);
+    expect(() => agentWith([], { messages })).toThrow(/"a"/);
+  });
+
+  test('is refused during a run', async () => {
+    const { agent } = agentWith([never]);
+    agent.run('go');
+    await drain();
+    expect(() => agent.setMessages([])).toThrow(/run/);
+  });
+});
+
+describe('onBeforeModelCall', () => {
+  test('changes one call only', async () => {
+    const changes = {
+      messages: [user],
+      instructions: 'Now',
+      activeTools: ['b'],
+      toolChoice: 'required',
+    };
+    const onBeforeModelCall = vi.fn().mockResolvedValueOnce(changes);
+    const { agent, requests } = agentWith([{ ...calling('b'), usage: { inputTokens: 3 } }, 'ok'], {
+      instructions: 'Always',
+      tools: [instant('a'), instant('b')],
+      hooks: { onBeforeModelCall },
+    });
+    await agent.run('go', { context: 'ann' });
+    expect(requests).toMatchObject([
+      { messages: [user], instructions: 'Now', tools: [{ name: 'b' }], toolChoice: 'required' },
+      {
+        messages: [{ content: 'go' }, {}, {}],
+        instructions: 'Always',
+        tools: [{}, {}],
+        toolChoice: undefined,
+      },
+    ]);
+    expect(onBeforeModelCall.mock.calls).toMatchObject([
+      [{ iteration: 0, context: 'ann', messages: [{ content: 'go' }], usage: { inputTokens: 0 } }],
+      [{ iteration: 1, usage: { inputTokens: 3 } }],
+    ]);
+  });
+
+  test('keeps a tool that is not active from running', async () => {
+    const tools = [instant('read'), instant('erase')];
+    const hooks = { onBeforeModelCall: () => ({ activeTools: ['read'] }) };
+    const { agent } = agentWith([calling('erase'), 'ok'], { tools, hooks });
+    await agent.run('go');
+    expect(tools[1].execute).not.toHaveBeenCalled();
+  });
+
+  test('that throws fails the run, and the input is taken back', async () => {
+    const error = new Error('over budget');
+    const hooks = { onBeforeModelCall: throwing(error), onError: vi.fn() };
+    const { agent } = agentWith([], { hooks });
+    await expect(agent.run('go')).rejects.toBe(error);
+    expect(hooks.onError).toHaveBeenCalledOnce();
+    expect(agent.messages).toEqual([]);
+  });
+});
+
+test("a model that edits a tool's schema does not edit another agent's", async () => {
+  const tools = [instant('a', 1, { parameters: { type: 'object' } })];
+  const strict = (request) => ({
+    text: `${Reflect.set(request.tools[0].parameters, 'title', 'x')}`,
+  });
+  await agentWith([strict], { tools }).agent.run('go');
+  expect(agentWith([], { tools }).agent.definitions()[0].parameters).not.toHaveProperty('title');
+});
