@@ -110,6 +110,7 @@ test('one that rejects is a hook failure, and the tool does not start', async ()
 test('two replicas that get the same approval run the tool once', async () => {
   const kept = store();
   const options = {
+    hooks: { onError() {} },
     tools: [instant('pay', 'PAID', { needsApproval: true })],
     onCheckpoint: kept.onCheckpoint,
   };

@@ -48,7 +48,7 @@ test('a call passes through each stage in turn', async () => {
 });
 
 describe('onBeforeToolCall', () => {
-  async function before(verdict, args = '{"n":"1"}') {
+  async function answering(verdict, args = '{"n":"1"}') {
     const execute = vi.fn(({ n }) => n);
     const hooks = { onBeforeToolCall: vi.fn(async () => verdict), onAfterToolCall: vi.fn() };
     const result = await resultOf({ parameters, execute }, args, { hooks });
@@ -57,10 +57,10 @@ describe('onBeforeToolCall', () => {
   }
 
   test('gets the repaired call, and never an invalid one', async () => {
-    expect((await before()).asked).toEqual([
+    expect((await answering()).asked).toEqual([
       { toolCallId: 'id', toolName: 'tool', args: { n: 1 } },
     ]);
-    expect(await before(undefined, '{}')).toMatchObject({ asked: [], ran: [0, 0] });
+    expect(await answering(undefined, '{}')).toMatchObject({ asked: [], ran: [0, 0] });
   });
 
   test.each([
@@ -70,7 +70,7 @@ describe('onBeforeToolCall', () => {
     [{ deny: '' }, { status: 'denied', ran: [0, 0] }],
     [{ result: 0 }, { status: 'success', content: '0', ran: [0, 0] }],
   ])('may answer %j', async (verdict, expected) => {
-    expect(await before(verdict)).toMatchObject(expected);
+    expect(await answering(verdict)).toMatchObject(expected);
   });
 });
 

@@ -109,7 +109,10 @@ describe('an agent survives', () => {
   });
 
   test('a tool that ties its arguments in a knot', async () => {
-    const execute = (args) => new Promise((resolve) => setTimeout(resolve, 9, (args.self = args)));
+    const execute = (args) => {
+      args.self = args;
+      return new Promise((resolve) => setTimeout(resolve, 9));
+    };
     const hooks = { onApproval: () => ({ approved: true }) };
     const tools = [{ name: 'a', execute, needsApproval: true, backgroundAfterMs: 1 }];
     const { agent } = agentWith([calling('a'), 'Wait', 'Done'], { tools, hooks });

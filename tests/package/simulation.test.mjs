@@ -2,7 +2,7 @@
 // package's promises must hold. Set SIMULATION_RUNS for a longer search.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Agent } from 'toolrun';
 import { expect, test, vi } from 'vitest';
 import { oddValues } from './odd-values.mjs';

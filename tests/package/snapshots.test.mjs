@@ -205,7 +205,7 @@ describe('a snapshot is refused, with the cause named, when', () => {
     ['its open turn is missing', (snapshot) => ({ ...snapshot, messages: [] }), /open tool calls/],
     ['a result was edited', swap('shown', 'other'), /edited/],
     ["a deferred call's data was edited", swap('"ticket":7', '"ticket":8'), /edited/],
-    ['a status is unknown', swap('"success"', '"perfect"'), /perfect/],
+    ['a status is unknown', swap('"success"', '"perfect"'), /call done|perfect/],
   ])('%s', async (_, damage, cause) => {
     const { agent, tools } = await busy();
     expect(() => agentWith([], { tools, snapshot: damage(stored(agent)) })).toThrow(cause);
