@@ -4,7 +4,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const TARGET = 'wasm32-unknown-unknown';
@@ -40,11 +40,16 @@ export function output(command, ...args) {
   return status === 0 ? stdout.trim() : undefined;
 }
 
+/** Every program of this name on the PATH. */
+function onPath(name) {
+  const paths = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  return paths.filter(existsSync);
+}
+
 /** The full path of a program that the tests need and cannot install. */
 export function needProgram(name) {
-  const paths = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
   return (
-    paths.find(existsSync) ??
+    onPath(name)[0] ??
     fail(`${name} is not on the PATH. Install it with ${HOW_TO_INSTALL[name]}, and try again.`)
   );
 }
@@ -53,16 +58,16 @@ function addToPath(folder) {
   process.env.PATH = folder + delimiter + process.env.PATH;
 }
 
-/** Puts conda-forge packages on the PATH, installing them if need be. False without micromamba. */
-export function fromConda(name, program, packages) {
+/** The path of a program from conda-forge, installed if need be. Undefined without micromamba. */
+function fromConda(name, program, packages) {
   const prefix = join(cache, name);
-  if (!existsSync(join(prefix, 'bin', program))) {
-    if (!output('micromamba', '--version')) return false;
+  const path = join(prefix, 'bin', program);
+  if (!existsSync(path)) {
+    if (!output('micromamba', '--version')) return undefined;
     say(`installing ${packages.join(', ')} from conda-forge into ${prefix}`);
     run('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages]);
   }
-  addToPath(join(prefix, 'bin'));
-  return true;
+  return path;
 }
 
 function fromCargo(crate, version) {
@@ -74,20 +79,20 @@ function fromCargo(crate, version) {
   addToPath(join(prefix, 'bin'));
 }
 
+function addWasmTarget() {
+  const packages = [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`, 'wasm-pack'];
+  const cargo = fromConda(`rust-${CONDA_RUST}`, 'cargo', packages);
+  if (cargo) return addToPath(dirname(cargo));
+  if (!output('rustup', '--version'))
+    fail('Rust is missing. Install rustup (https://rustup.rs) or micromamba, and try again.');
+  say(`adding the ${TARGET} target with rustup`);
+  run('rustup', ['target', 'add', TARGET]);
+}
+
 /** Rust with the wasm target, and the wasm-bindgen that matches Cargo.lock. */
 export function needRust() {
   const libraries = output('rustc', '--print', 'target-libdir', '--target', TARGET);
-  const packages = [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`, 'wasm-pack'];
-  if (
-    !(libraries && existsSync(libraries)) &&
-    !fromConda(`rust-${CONDA_RUST}`, 'cargo', packages)
-  ) {
-    if (!output('rustup', '--version')) {
-      fail('Rust is missing. Install rustup (https://rustup.rs) or micromamba, and try again.');
-    }
-    say(`adding the ${TARGET} target with rustup`);
-    run('rustup', ['target', 'add', TARGET]);
-  }
+  if (!(libraries && existsSync(libraries))) addWasmTarget();
   const lock = readFileSync(join(root, 'Cargo.lock'), 'utf8');
   const [, version] = lock.match(/name = "wasm-bindgen"\r?\nversion = "(.+)"/);
   if (output('wasm-bindgen', '--version')?.split(' ')[1] !== version)
@@ -98,12 +103,19 @@ export function needWasmPack() {
   if (!output('wasm-pack', '--version')) fromCargo('wasm-pack', '0.14.0');
 }
 
+/** The path of a Node of this major version. */
+export function findNode(major) {
+  return (
+    onPath('node').find((node) => output(node, '--version')?.startsWith(`v${major}.`)) ??
+    fromConda(`node-${major}`, 'node', [`nodejs=${major}`]) ??
+    fail(`This needs Node ${major}. Put one anywhere on the PATH, or install micromamba.`)
+  );
+}
+
 /** The package runs on Node 20, but the tests' tools and hosts need 24. */
 export function needNode24() {
-  if (Number.parseInt(output('node', '-p', 'process.versions.node'), 10) >= 24) return;
-  if (!fromConda('node-24', 'node', ['nodejs=24'])) {
-    fail('This needs Node 24 or later. Install it (https://nodejs.org), and try again.');
-  }
+  if (Number.parseInt(output('node', '-p', 'process.versions.node'), 10) < 24)
+    addToPath(dirname(findNode(24)));
 }
 
 /** The development dependencies, on the PATH. */

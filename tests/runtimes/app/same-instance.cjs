@@ -1,0 +1,3 @@
+const { Agent } = require('toolrun');
+
+import('toolrun').then((imported) => console.log(imported.Agent === Agent));

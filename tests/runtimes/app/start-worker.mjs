@@ -1,0 +1,1 @@
+new Worker(new URL('./print.mjs', import.meta.url), { type: 'module' });
