@@ -15,7 +15,7 @@ const FORMATS = [
 ];
 
 /** A plugin that resolves the relative imports of one source file to something else. */
-const redirect = (file, resolution) => ({
+export const redirect = (file, resolution) => ({
   name: `redirect ${file}`,
   setup: ({ onResolve }) =>
     onResolve({ filter: /^\..*\.js$/ }, ({ resolveDir, path }) =>

@@ -9,10 +9,6 @@ const emitted = join(root, 'target', 'types');
 
 export function declare(entries) {
   run('tsc', ['--project', 'pkg-template']);
-  cpSync(
-    join(root, 'pkg-template/generated/toolrun.d.ts'),
-    join(emitted, 'generated/toolrun.d.ts'),
-  );
   const files = new Set(entries.map((entry) => `${entry}.d.ts`));
   for (const file of files) {
     for (const [, path] of readFileSync(join(emitted, file), 'utf8').matchAll(RELATIVE_IMPORT))

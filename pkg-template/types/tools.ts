@@ -1,3 +1,6 @@
+// For `Symbol.dispose`, whatever `lib` the program that imports these types has chosen.
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import type { HookCall } from './options.js';
 import type { Media } from './results.js';
 

@@ -51,17 +51,16 @@ const BUNDLERS = {
     return warnings;
   },
   async webpack(entry, folder) {
-    const output = { path: app.path(folder), publicPath: '/' };
-    const stats = await promisify(webpack)({
+    const { compilation } = await promisify(webpack)({
       mode: 'production',
       context: app.folder,
       entry,
-      output,
+      output: { path: app.path(folder), publicPath: '/' },
+      // Its default budget is 250 KB before compression, which the engine alone is over.
+      performance: false,
     });
     app.write(`${folder}/index.html`, page('main.js'));
-    // Its advice on size counts bytes before compression. package.test.mjs checks the size.
-    const { errors, warnings } = stats.compilation;
-    return [...errors, ...warnings].filter(({ name }) => !/SizeLimit|NoAsyncChunks/.test(name));
+    return [...compilation.errors, ...compilation.warnings];
   },
   async esbuild(entry, outdir) {
     const { warnings } = await esbuild({

@@ -1,12 +1,20 @@
 // Compiled, never run. Each `@ts-expect-error` fails the compilation if its line is accepted.
 
-import { Agent, Executor, type ToolContext, type ToolFunction, type ToolResult, tool } from 'toolrun';
+import {
+  Agent,
+  Executor,
+  type ToolContext,
+  type ToolFunction,
+  type ToolResult,
+  tool,
+} from 'toolrun';
 import { scriptedModel } from 'toolrun/testing';
 import { type Static, Type } from 'typebox';
 import { z } from 'zod';
 
 type Session = { userId: string };
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+type Same<A, B> =
+  (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 /** Compiles only if the value's type is exactly `T`, which `any` is not. */
 declare function is<T>(): <V>(value: V, ...proof: Same<T, V> extends true ? [] : [never]) => void;
 
