@@ -73,6 +73,20 @@ test('an answer, a pause, a result and a delivery are each kept', async () => {
   expect([restored().messages, restored().getPendingAsyncTools()]).toEqual([agent.messages, []]);
 });
 
+test('idle() resolves only once what it waited for is stored', async () => {
+  const [job, slow, onCheckpoint] = [background('job'), held(), vi.fn()];
+  const options = { tools: [job], onCheckpoint, asyncTools: { autoContinue: false } };
+  const { agent } = agentWith([calling('job'), 'Wait'], options);
+  await agent.run('go');
+  const idle = track(agent.idle());
+  onCheckpoint.mockImplementationOnce(slow);
+  await job.finish('RESULT');
+  expect(idle.state).toBe('pending');
+  slow.calls[0].resolve();
+  await drain();
+  expect(idle.state).toBe('resolved');
+});
+
 test('one is in flight at a time, and changes meanwhile are merged', async () => {
   const [work, slow, onResult] = [manual('work'), held(), vi.fn()];
   const onCheckpoint = vi.fn();

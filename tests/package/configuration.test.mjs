@@ -96,6 +96,11 @@ describe('create names the field and the fix', () => {
     ['a dangling $ref', withTool({ parameters: { properties: { a: { $ref: '#/x' } } } }), /#\/x/],
     ['bare valibot', withTool({ parameters: v.object({}) }), /toStandardJsonSchema/],
     ['zod/mini', withTool({ parameters: mini.object({}) }), /toJSONSchema/],
+    [
+      'a generator, whose body would never run',
+      withTool({ async *execute() {} }),
+      /execute.*progress/,
+    ],
     ['a tool that nobody runs', { tools: [{ name: 'a' }] }, /onToolExecute/],
   ])('for %s', (_, options, message) => {
     expect(() => Executor.create(options)).toThrow(message);

@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import {
   advance,
   agentWith,
+  call,
   calling,
   callsTo,
   deliveries,
@@ -121,4 +122,15 @@ test('a deferred call keeps its deadline across a restore', async () => {
   expect(pluck(restored.getPendingAsyncTools(), 'data')).toEqual([{ ticket: 7 }]);
   await advance(1);
   expect(deliveries(restored.messages)).toEqual([expect.stringContaining('timed out')]);
+});
+
+test('a deferred call keeps its lock until it ends', async () => {
+  const tool = deferring({ lock: 'k', blocking: false });
+  const executor = Executor.create({ tools: [tool] });
+  await executor.execute([call('job', 'first'), call('job', 'second')]);
+  await drain();
+  expect(tool.execute).toHaveBeenCalledOnce();
+  await executor.settle('first', { result: 'done' });
+  await drain();
+  expect(tool.execute).toHaveBeenCalledTimes(2);
 });

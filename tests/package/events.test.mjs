@@ -157,6 +157,15 @@ describe('a listener', () => {
     ]);
   });
 
+  test('that redacts arguments for a log does not change what runs', async () => {
+    const executor = Executor.create({ tools: [{ name: 'a', execute: ({ token }) => token }] });
+    for (const type of ['tool:call', 'tool:start'])
+      executor.on(type, ({ args }) => Reflect.set(args, 'token', '***'));
+    expect(await executor.execute([call('a', 'id', '{"token":"t"}')])).toMatchObject([
+      { output: 't' },
+    ]);
+  });
+
   test('that throws with no onError is logged', async () => {
     const log = vi.spyOn(console, 'error').mockImplementation(() => {});
     const executor = executorWith();

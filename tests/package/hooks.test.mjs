@@ -74,6 +74,13 @@ describe('onBeforeToolCall', () => {
   });
 });
 
+test('a before-hook whose verdict is misspelt does not let the tool run', async () => {
+  const tool = instant('tool');
+  const hooks = { onBeforeToolCall: () => ({ denied: 'not allowed' }) };
+  await expect(resultOf(tool, {}, { hooks })).rejects.toThrow(/denied.*deny/);
+  expect(tool.execute).not.toHaveBeenCalled();
+});
+
 describe('onAfterToolCall', () => {
   test('that throws is not a failure of the tool', async () => {
     const [send, onResult] = [instant('send', { sent: true }), vi.fn()];

@@ -121,6 +121,13 @@ describe('resolve', () => {
     expect(emitted().toSorted()).toEqual(['Error: no', 'a done']);
   });
 
+  test('takes no status but success for a success', async () => {
+    const { batch, request } = await handedOver({}, callsTo('a'));
+    request.resolve([{ toolCallId: 'a', status: 'timeout', content: 'Too slow' }]);
+    await drain();
+    expect(statuses(batch.value)).not.toEqual(['success']);
+  });
+
   test('goes through the after-hook', async () => {
     const onAfterToolCall = ({ result }) => ({ result: result.toUpperCase() });
     const { batch, request } = await handedOver({ hooks: { onAfterToolCall } });
