@@ -1,9 +1,9 @@
 // Warm-up, samples and the median.
 
-import { setImmediate as eventLoopTurn } from 'node:timers/promises';
-
 const SAMPLE_MS = 25;
 const FEWEST_SAMPLES = 3;
+
+export const eventLoopTurn = () => new Promise((resolve) => setImmediate(resolve));
 
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);

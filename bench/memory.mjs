@@ -1,6 +1,6 @@
 // Memory in use, wasm's included. Needs `--expose-gc`.
 
-import { setImmediate as eventLoopTurn } from 'node:timers/promises';
+import { eventLoopTurn } from './measure.mjs';
 
 /** Starts watching, and gives the function that reads. Call it before any wasm is instantiated. */
 export function watchMemory() {

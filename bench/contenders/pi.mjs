@@ -52,18 +52,19 @@ async function* whole({ text, calls }, message) {
 
 async function* stream({ text, calls, pause }, partial) {
   yield { type: 'start', partial };
+  if (text && pause) await pause();
   if (text) {
     partial.content.push({ type: 'text', text });
     yield { type: 'text_delta', contentIndex: 0, delta: text, partial };
   }
   for (const call of calls) {
+    if (pause) await pause();
     const contentIndex = partial.content.length;
     yield { type: 'toolcall_start', contentIndex, partial };
     for (const delta of call.deltas) yield { type: 'toolcall_delta', contentIndex, delta, partial };
     const toolCall = blockOf(call);
     partial.content.push(toolCall);
     yield { type: 'toolcall_end', contentIndex, toolCall, partial };
-    if (pause) await pause();
   }
   yield { type: 'done', message: partial };
 }

@@ -14,15 +14,21 @@ export function goalOf(cells) {
   return peer && Math.max(cells[peer] / 2, (cells.floor ?? 0) * 1.5);
 }
 
+const ratio = (value, base) => (value && base ? `${(value / base).toFixed(2)}×` : '');
+
 function verdict({ cells }) {
   const goal = goalOf(cells);
   if (!goal || !cells.toolrun) return '';
-  return cells.toolrun <= goal ? 'yes' : `no, ${(cells.toolrun / goal).toFixed(2)}× over`;
+  return cells.toolrun <= goal ? 'yes' : `no, ${ratio(cells.toolrun, goal)}`;
 }
+
+const AGAINST_GOAL = { Goal: ({ cells }) => figure(goalOf(cells)), Met: verdict };
 
 /** The columns that are worked out from a row's cells. */
 const DERIVED = {
-  overhead: { Goal: ({ cells }) => figure(goalOf(cells)), Met: verdict },
+  overhead: AGAINST_GOAL,
+  chromium: AGAINST_GOAL,
+  growth: { Growth: ({ cells }) => ratio(cells.large, cells.small) },
 };
 
 export function markdown({ id, columns, rows }) {

@@ -1,8 +1,7 @@
 // The cost of the loop itself, beside the peers and the floor.
 
-import { setImmediate as eventLoopTurn } from 'node:timers/promises';
 import { load, PEERS } from '../contenders/index.mjs';
-import { timePerRun } from '../measure.mjs';
+import { eventLoopTurn, timePerRun } from '../measure.mjs';
 import { watchMemory } from '../memory.mjs';
 import {
   callOf,
