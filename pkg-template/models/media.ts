@@ -25,7 +25,7 @@ export function isImage(mediaType: string): mediaType is (typeof IMAGES)[number]
 export const isPdf = (mediaType: string): boolean => mediaType === 'application/pdf';
 
 /** Stands in for media that the provider would refuse, along with every later request. */
-export function leftOut({ mediaType, url }: Located): string {
+export function leftOut({ mediaType, url }: Pick<Located, 'mediaType' | 'url'>): string {
   return `[${mediaType} content${url ? ` at ${url}` : ''} cannot be shown to this model]`;
 }
 

@@ -11,6 +11,7 @@ import type {
 } from '../types/model.js';
 import type { Dialect } from './dialect.js';
 import { mediaHeading } from './media.js';
+import { isFailure } from './status.js';
 
 type Content = object[];
 type Presenter = (toolName: string) => string;
@@ -109,11 +110,10 @@ function blocksOf({ content, providerParts = [] }: AssistantMessage): ProviderPa
 
 function resultPart(result: ToolMessage, dialect: Dialect, presentable: Presenter): object {
   const { toolCallId, toolName, status, content, media } = result;
-  const failed = !['success', 'running', 'withheld'].includes(status);
   const files = dialect.resultsAreText ? undefined : media?.map((each) => dialect.resultFile(each));
   const output = files
     ? { type: 'content', value: [{ type: 'text', text: content }, ...files] }
-    : { type: failed ? 'error-text' : 'text', value: content };
+    : { type: isFailure(status) ? 'error-text' : 'text', value: content };
   return { type: 'tool-result', toolCallId, toolName: presentable(toolName), output };
 }
 
