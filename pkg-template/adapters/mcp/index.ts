@@ -1,0 +1,51 @@
+// An MCP server's tools as toolrun tools.
+
+import type { AnyContext, Arguments, Tool } from '../../index.js';
+import { callTool, listTools, type McpClient, type McpTool } from './client.js';
+import { type McpResult, present } from './result.js';
+
+export type { McpClient, McpTool } from './client.js';
+export type { McpContent, McpResult } from './result.js';
+
+/** The options of {@link mcpTools}. */
+export interface McpToolsOptions<Context = AnyContext> {
+  /** Goes before each name, to keep two servers' tools apart. */
+  prefix?: string;
+  /** Which of the server's tools to take. Default: all. */
+  filter?(tool: McpTool): boolean;
+  /** One tool's options, such as `lock` or `blocking`, or another `name` or `description`. */
+  configure?(tool: McpTool): Partial<Tool<Arguments, Context, McpResult>> | undefined;
+}
+
+/** Lists a connected client's tools, ready for an `Executor` or an `Agent`. */
+export async function mcpTools<Context = AnyContext>(
+  client: McpClient,
+  { prefix = '', filter = () => true, configure }: McpToolsOptions<Context> = {},
+): Promise<Tool<Arguments, Context, McpResult>[]> {
+  const listed = await listTools(client);
+  return listed
+    .filter((tool) => filter(tool))
+    .map((tool) => ({
+      // MCP allows names that model providers refuse.
+      name: (prefix + tool.name).replace(/[^\w-]/g, '_').slice(0, 64),
+      description: tool.description ?? tool.title,
+      parameters: tool.inputSchema,
+      execute: runner(client, tool),
+      toModelOutput: present,
+      ...configure?.(tool),
+    }));
+}
+
+function runner(
+  client: McpClient,
+  { name, execution }: McpTool,
+): Tool<Arguments, AnyContext, McpResult>['execute'] {
+  return async (args, { signal, progress }) => {
+    if (execution?.taskSupport === 'required')
+      throw new Error(`Tool ${name} requires MCP tasks, which toolrun does not support`);
+    const options = { signal, onprogress: progress };
+    const result = (await callTool(client, { name, arguments: args }, options)) as McpResult;
+    if (!result.isError) return result;
+    throw new Error(present(result).text || `Tool ${name} failed`, { cause: result });
+  };
+}
