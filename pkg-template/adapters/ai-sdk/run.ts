@@ -1,0 +1,120 @@
+// One run: a call of the SDK's, and one more for each window of background results after it.
+
+import { type generateText, isStepCount, type ModelMessage, type ToolSet } from 'ai';
+import { Batches } from './batches.js';
+import { toUserMessage } from './output.js';
+import { WrappedTool } from './tool.js';
+import type { RunnableTool, RunSettings, ToolrunOptions, Transcript } from './types.js';
+
+/** The settings that `generateText` and `streamText` share, as far as a run reads them. */
+export type Settings = Parameters<typeof generateText<ToolSet>>[0];
+
+export class Run {
+  readonly batches: Batches;
+  readonly signal: AbortSignal;
+  readonly #settings: Settings;
+  readonly #onTranscript: RunSettings['onTranscript'];
+  readonly #transcript: Transcript = { responseMessages: [], undelivered: [] };
+  #input: ModelMessage[] | undefined;
+  /** Whether the last step was an answer, which a user message may follow. */
+  #answered = false;
+
+  constructor(
+    options: ToolrunOptions,
+    { onTranscript, ...settings }: Settings & RunSettings,
+    stop?: AbortSignal,
+  ) {
+    const wrapped = wrap(settings.tools ?? {}, Object.keys(options.tools ?? {}));
+    const inner = wrapped.map((tool) => tool.inner(options.tools?.[tool.name]));
+    this.signal = AbortSignal.any([settings.abortSignal ?? [], stop ?? []].flat());
+    this.batches = new Batches(options, inner, this.signal, settings.runtimeContext);
+    const outer = wrapped.map((tool) => [tool.name, tool.outer(this.batches)]);
+    const { prepareStep, onStepEnd = settings.onStepFinish } = settings;
+    this.#onTranscript = onTranscript;
+    this.#settings = {
+      ...settings,
+      tools: { ...settings.tools, ...Object.fromEntries(outer) },
+      stopWhen: settings.stopWhen ?? defaultStop(settings),
+      abortSignal: this.signal,
+      prepareStep: async (step) => {
+        this.#input ??= step.initialMessages;
+        // The results of calls that were approved since the last run belong to no step.
+        if (step.stepNumber === 0) this.#record(step.responseMessages);
+        const messages = [...step.messages, ...this.#beforeStep()];
+        const overrides = await prepareStep?.({ ...step, messages });
+        return { ...overrides, messages: overrides?.messages ?? messages };
+      },
+      onStepEnd: (step) => {
+        this.#record(step.response.messages);
+        this.#answered =
+          step.finishReason === 'stop' && step.toolCalls.every((call) => call.providerExecuted);
+        return onStepEnd?.(step);
+      },
+    };
+  }
+
+  /** Makes the run's calls. When it settles, nothing of the run is left. */
+  async drive(call: (settings: Settings) => Promise<unknown>): Promise<Transcript> {
+    const { executor } = this.batches;
+    const { responseMessages, undelivered } = this.#transcript;
+    const { autoContinue, maxContinuations } = executor.asyncTools;
+    const finish = async (settings: Settings): Promise<void> => {
+      await call(settings);
+      this.batches.throwIfFailed();
+    };
+    try {
+      await finish(this.#settings);
+      for (let left = autoContinue ? maxContinuations : 0; ; left--) {
+        this.signal.throwIfAborted();
+        const results = await executor.waitForAsyncResults({ signal: this.signal });
+        if (!results) return this.#transcript;
+        if (left <= 0 || !this.#answered) undelivered.push(toUserMessage(results));
+        else {
+          responseMessages.push(toUserMessage(results));
+          const messages = [...(this.#input ?? []), ...responseMessages];
+          await finish({ ...this.#settings, prompt: undefined, messages });
+        }
+      }
+    } finally {
+      for (const { toolCallId } of executor.getPendingAsyncTools())
+        executor.cancelAsyncTool(toolCallId);
+      const rest = executor.takeAsyncResults();
+      if (rest) undelivered.push(toUserMessage(rest));
+      executor.destroy();
+      await this.#onTranscript?.(this.#transcript);
+    }
+  }
+
+  /** Throws what a hook threw, which is the one way to fail the SDK's loop with it. */
+  #beforeStep(): ModelMessage[] {
+    this.batches.throwIfFailed();
+    this.signal.throwIfAborted();
+    const results = this.batches.executor.takeAsyncResults();
+    const messages = results ? [toUserMessage(results)] : [];
+    this.#record(messages);
+    return messages;
+  }
+
+  #record(messages: ModelMessage[]): void {
+    this.#transcript.responseMessages.push(...messages);
+  }
+}
+
+/**
+ * The SDK's default of one step would end a run at its first placeholder. It stays where a call is
+ * forced, which more steps would only repeat.
+ */
+function defaultStop({ toolChoice = 'auto' }: Settings): Settings['stopWhen'] {
+  return isStepCount(toolChoice === 'auto' ? 50 : 1);
+}
+
+function wrap(tools: ToolSet, configured: string[]): WrappedTool[] {
+  const names = Object.keys(tools).filter((name) => tools[name]?.execute);
+  // A misspelt name would otherwise drop that tool's lock or approval in silence.
+  const stray = configured.find((name) => !names.includes(name));
+  if (stray !== undefined) {
+    const choices = `The tools with an execute are: ${names.join(', ')}.`;
+    throw new TypeError(`toolrun: options.tools.${stray} is not a tool of this call. ${choices}`);
+  }
+  return names.map((name) => new WrappedTool(name, tools[name] as RunnableTool));
+}
