@@ -26,7 +26,9 @@ const TOOLS = {
   job: { blocking: false },
   lockedJob: { blocking: false, lock: 'k' },
   slow: { backgroundAfterMs: 5 },
-  remote: {},
+  remote: { lock: 'r' },
+  hosted: { execute: undefined },
+  hostedJob: { execute: undefined, blocking: false },
 };
 const CALLBACKS = ['onBeforeToolCall', 'onApproval', 'onAfterToolCall', 'onResult', 'onCheckpoint'];
 const EVENTS = ['tool:start', 'tool:result', 'async:tool:complete', 'execution:complete'];
@@ -95,9 +97,20 @@ function simulate({ turns, moves, user, callbacks, concurrency, autoContinue }) 
     };
   const optional = (name, answer = () => {}) =>
     callbacks.includes(name) ? unruly(answer) : undefined;
-  const execute = unruly((_, { toolCallId, toolName, defer }) => {
+  const execute = unruly((_, { toolCallId, toolName, defer, signal }) => {
     seen.ran.push(toolCallId);
+    signal.addEventListener('abort', () => act(script.shift()?.action ?? 'restore'));
     return toolName === 'remote' ? defer() : `<${toolCallId}>`;
+  });
+  const host = unruly(({ toolCalls, onResult }) => {
+    const results = toolCalls.map(({ id }) => ({
+      toolCallId: id,
+      status: 'success',
+      content: `<${id}>`,
+    }));
+    seen.ran.push(...toolCalls.map(({ id }) => id));
+    onResult?.(results[0]);
+    return results;
   });
   async function* model({ messages }) {
     try {
@@ -122,6 +135,7 @@ function simulate({ turns, moves, user, callbacks, concurrency, autoContinue }) 
       ),
       onError() {},
     },
+    onToolExecute: async (request) => request.resolve(await host(request)),
     onResult: optional('onResult'),
     onCheckpoint: optional('onCheckpoint'),
     concurrency,
@@ -142,7 +156,7 @@ function simulate({ turns, moves, user, callbacks, concurrency, autoContinue }) 
 
 const repeated = (ids) => ids.filter((id, index) => ids.indexOf(id) !== index);
 
-async function check(scenario) {
+async function check(scenario, reached) {
   const { agent, seen, calm, act } = simulate(scenario);
   await vi.runAllTimersAsync();
   calm();
@@ -158,6 +172,7 @@ async function check(scenario) {
   expectValidHistory(messages);
 
   const results = toolMessages(messages);
+  for (const { status } of results) reached.add(status);
   expect(repeated(repeated(seen.ran))).toEqual([]);
   expect(repeated(seen.ran).filter((id) => !id.startsWith('flaky'))).toEqual([]);
   expect(repeated(seen.emitted.map(({ toolCallId }) => toolCallId))).toEqual([]);
@@ -183,5 +198,8 @@ async function check(scenario) {
 
 test('the promises hold in random conversations', { timeout: 3_600_000 }, async () => {
   const numRuns = Number(process.env.SIMULATION_RUNS ?? 300);
-  await fc.assert(fc.asyncProperty(scenarios, check), { seed: 1, numRuns });
+  const reached = new Set();
+  const property = fc.asyncProperty(scenarios, (scenario) => check(scenario, reached));
+  await fc.assert(property, { seed: 1, numRuns });
+  expect(reached.size, 'the statuses reached').toBe(8);
 });
