@@ -31,6 +31,7 @@ export class Playback {
       watch: (agent) => this.#watch(agent),
       work: (call, output) => this.#work(call, output, durations[call.toolName] ?? 0),
       ask: (call) => this.#ask(call),
+      report: (error) => this.#recorder.fail(error),
       baseline: { start: (name) => this.#startBaseline(name), show: () => this.#showBaseline() },
     };
     this.#showFailureOf(scenario.run(page));
@@ -40,7 +41,7 @@ export class Playback {
     if (this.#recorder.running) return this.#questions.length > 0 ? 'asking' : 'running';
     if (this.#agent.hasPendingAsyncTools()) return 'background';
     if (this.#hasQueuedResults) return 'queued';
-    if (this.#agent.messages.at(-1)?.role === 'tool') return 'interrupted';
+    if (this.recording.entries.at(-1)?.kind === 'failure') return 'interrupted';
     return this.recording.busy ? 'running' : 'finished';
   }
 
@@ -49,7 +50,8 @@ export class Playback {
   }
 
   get canContinue(): boolean {
-    return !this.#recorder.running && (this.#hasQueuedResults || this.phase === 'interrupted');
+    const unanswered = this.#agent.messages.at(-1)?.role === 'tool';
+    return !this.#recorder.running && (this.#hasQueuedResults || unanswered);
   }
 
   abort(): void {

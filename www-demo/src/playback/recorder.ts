@@ -15,7 +15,7 @@ export class Recorder {
   #boarding: Lane[] = [];
   /** The text of the turn that is streaming. */
   #speech: Extract<Entry, { text: string }> | undefined;
-  #lastError: unknown;
+  readonly #shownErrors = new Set<unknown>();
 
   constructor(agent: Agent, recording: Recording) {
     this.#agent = agent;
@@ -39,10 +39,10 @@ export class Recorder {
     return () => recording.change((now) => (turn.ended ??= now));
   }
 
-  /** Shows an error once, though it comes both as an event and as a rejection. */
+  /** Shows an error once, though it may come as an event, to a hook and as a rejection. */
   fail(error: unknown): void {
-    if (error === this.#lastError) return;
-    this.#lastError = error;
+    if (this.#shownErrors.has(error)) return;
+    this.#shownErrors.add(error);
     const text = error instanceof Error ? error.message : String(error);
     this.#recording.change(() => this.#recording.entries.push({ kind: 'failure', text }));
   }

@@ -47,7 +47,7 @@ export const scenarios: [Scenario, ...Scenario[]] = [
   }),
   withCode({
     id: 'window',
-    title: 'One window',
+    title: 'Shared window',
     summary:
       'Background results that arrive close together share one model call. Set batchWindowMs to 0, and each gets a call of its own.',
     asyncTools: { batchWindowMs: 1500 },

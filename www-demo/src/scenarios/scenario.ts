@@ -24,6 +24,8 @@ export interface Page {
   work(call: Call, output: string): Promise<string>;
   /** Asks the visitor to decide on a call. */
   ask(call: HookCall): Promise<ApprovalDecision>;
+  /** Shows an error in the conversation. */
+  report(error: unknown): void;
   /** Lanes for calls that are made without toolrun. */
   baseline: { start(toolName: string): Call; show(outputs: string[]): void };
 }

@@ -1,7 +1,7 @@
 import type { Approval, Entry, Recording } from '../playback/recording';
 import { element, find, setText } from './dom';
 
-const SPEAKERS = { user: 'User', model: 'Model', notice: 'toolrun', failure: 'The run failed' };
+const SPEAKERS = { user: 'User', model: 'Model', notice: 'toolrun', failure: 'The run stopped' };
 
 /** What was said, with each result at the moment that it was emitted. */
 export class Conversation {

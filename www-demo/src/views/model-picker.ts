@@ -16,11 +16,12 @@ export function onModelPicked(onPick: (source: ModelSource) => void): void {
       modelId: field('modelId'),
       apiKey: field('apiKey'),
     };
+    // Left in its field, the key could go to the next address that is typed in.
+    find<HTMLInputElement>('#endpoint [name=apiKey]').value = '';
     // Only visitors who want the provider's client download it.
     const { endpoint } = await import('../models/endpoint');
     onPick(endpoint(chosen));
   };
-  // Resetting also empties the key's field.
   form.onreset = () => {
     dialog.close();
     onPick(scripted);

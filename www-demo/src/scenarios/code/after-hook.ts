@@ -1,7 +1,7 @@
 import { Agent, type Hooks, tool } from 'toolrun';
 import type { Page } from '../scenario';
 
-export async function run({ model, asyncTools, watch, work }: Page) {
+export async function run({ model, asyncTools, watch, work, report }: Page) {
   const tools = [
     tool({ name: 'read_plan', execute: (_, ctx) => work(ctx, 'Team, 40 seats') }),
     tool({ name: 'read_billing', execute: (_, ctx) => work(ctx, 'card 4242 4242 4242 4242') }),
@@ -12,6 +12,7 @@ export async function run({ model, asyncTools, watch, work }: Page) {
     onAfterToolCall({ toolName }) {
       if (toolName === 'read_billing') throw outage;
     },
+    onError: report,
   };
   const agent = watch(Agent.create({ model, tools, hooks, asyncTools }));
 
