@@ -1,0 +1,29 @@
+// Our results in LibreChat's shapes.
+
+import type { AsyncResults, Media, ToolResult } from '../../index.js';
+import { errorMessageOf, succeeded } from '../common/host-results.js';
+import { mediaUrl } from '../common/media-url.js';
+import type { Block, HostResult, InjectedMessage } from './host.js';
+
+export function toHostResult(result: ToolResult): HostResult {
+  const { toolCallId, content, media } = result;
+  if (!succeeded(result)) {
+    return { toolCallId, status: 'error', content: '', errorMessage: errorMessageOf(result) };
+  }
+  const artifact = media && { artifact: { content: media.map(toBlock) } };
+  return { toolCallId, status: 'success', content, ...artifact };
+}
+
+export function toInjectedMessage({ message, results }: AsyncResults): InjectedMessage {
+  const blocks = results.flatMap(({ media = [] }) => media.map(toBlock));
+  const text: Block = { type: 'text', text: message };
+  const content = blocks.length > 0 ? [text, ...blocks] : message;
+  return { role: 'user', content, source: 'hook', isMeta: true };
+}
+
+/** Images are the one kind of media that LibreChat converts for every provider. */
+function toBlock(media: Media): Block {
+  return media.mediaType.startsWith('image/')
+    ? { type: 'image_url', image_url: { url: mediaUrl(media) } }
+    : { type: 'text', text: `[${media.mediaType} attachment omitted]` };
+}
