@@ -1,0 +1,65 @@
+// Our results in TanStack's shapes.
+
+import {
+  type ChatMiddlewareContext,
+  type ContentPart,
+  EventType,
+  normalizeToolResult,
+  type StreamChunk,
+} from '@tanstack/ai';
+import type { Media, ToolResult } from '../../index.js';
+import { errorMessageOf } from '../common/host-results.js';
+import { mediaUrl } from '../common/media-url.js';
+
+/** What a tool returns to `chat()`: data stays data, for other middleware and for the client. */
+export function outputOf({ content, output, media }: ToolResult): unknown {
+  if (media) return withMedia(content, media);
+  if (typeof output === 'string') return content;
+  try {
+    return JSON.parse(content);
+  } catch {
+    return content;
+  }
+}
+
+/** What a tool throws to `chat()`, which acts on some errors, such as MCP's request for input. */
+export function errorOf(result: ToolResult): Error {
+  return result.error instanceof Error ? result.error : new Error(errorMessageOf(result));
+}
+
+export function withMedia(text: string, media: readonly Media[]): ContentPart[] {
+  return [{ type: 'text', content: text }, ...media.map(toPart)];
+}
+
+function toPart(media: Media): ContentPart {
+  const { mediaType: mimeType } = media;
+  const type = (['image', 'audio', 'video'] as const).find((kind) => mimeType.startsWith(kind));
+  const url = mediaUrl(media);
+  const source = url.startsWith('data:')
+    ? ({ type: 'data', value: url.slice(url.indexOf(',') + 1), mimeType } as const)
+    : ({ type: 'url', value: url, mimeType } as const);
+  return { type: type ?? 'document', source };
+}
+
+/** The event that `chat()` itself would send for this outcome. */
+export function resultChunk(
+  ctx: ChatMiddlewareContext,
+  outcome: { toolCallId: string; ok: boolean; result?: unknown; metadata?: object | undefined },
+): StreamChunk {
+  const { toolCallId, ok, result } = outcome;
+  const content = normalizeToolResult(result);
+  const tanstack = {
+    ...(!ok && ({ state: 'output-error' } as const)),
+    ...(typeof result === 'string' && ({ toolResultKind: 'text' } as const)),
+  };
+  const metadata = { ...outcome.metadata, ...(Object.keys(tanstack).length > 0 && { tanstack }) };
+  return {
+    type: EventType.TOOL_CALL_RESULT,
+    timestamp: Date.now(),
+    messageId: ctx.messages.findLast(({ role }) => role === 'assistant')?.id || toolCallId,
+    toolCallId,
+    role: 'tool',
+    content: typeof content === 'string' ? content : JSON.stringify(content),
+    ...(Object.keys(metadata).length > 0 && { metadata }),
+  };
+}

@@ -1,0 +1,97 @@
+// Puts an executor between one run of `chat()` and its tools.
+
+import {
+  type AnyTool,
+  convertSchemaToJsonSchema,
+  DISCOVERY_TOOL_NAME,
+  parseWithStandardSchema,
+  type ToolExecutionContext,
+} from '@tanstack/ai';
+import type { Executor, Tool, ToolResult } from '../../index.js';
+import { gather } from '../common/gather.js';
+import { succeeded } from '../common/host-results.js';
+import { endRun } from '../common/host-run.js';
+import { argumentsOf } from './arguments.js';
+import { createExecutor, type TanStackOptions } from './options.js';
+import { errorOf, outputOf } from './results.js';
+
+type CallContext = ToolExecutionContext & { toolCallId: string; [INSIDE]?: ChatTools };
+
+/** Marks a call that is already in the executor: other middleware may wrap our wrapper. */
+const INSIDE = Symbol('toolrun');
+
+/** `chat()`'s own machinery, whose return values only it can read. */
+const isBuiltIn = (tool: AnyTool): boolean =>
+  tool.name === DISCOVERY_TOOL_NAME || Symbol.for('tanstack.ai.subagentTool') in tool;
+
+export class ChatTools {
+  readonly executor: Executor;
+  /** The result that each of this turn's calls gave `chat()`, or the hook's error in its place. */
+  readonly outcomes = new Map<string, { result?: ToolResult; hookError?: unknown }>();
+  readonly #run: ReturnType<typeof gather>;
+  readonly #tools = new Map<string, Tool>();
+  readonly #wrappers = new WeakSet<object>();
+  readonly #contexts = new Map<string, CallContext>();
+
+  constructor(
+    private readonly options: TanStackOptions,
+    private readonly context: unknown,
+  ) {
+    this.executor = createExecutor(options);
+    this.#run = gather(this.executor, options.onResult);
+    options.onExecutor?.(this.executor, context);
+  }
+
+  /** Wraps the server tools. `chat()` offers them again before each model call. */
+  wrap(tools: readonly AnyTool[]): AnyTool[] {
+    this.outcomes.clear();
+    const wrapped = tools.map((tool) =>
+      !tool.execute || this.#wrappers.has(tool.execute) || isBuiltIn(tool)
+        ? tool
+        : this.#wrap(tool),
+    );
+    this.executor.setTools([...this.#tools.values()]);
+    return wrapped;
+  }
+
+  /** `chat()` takes a throw from `execute` as the tool's, and one from a middleware as its own. */
+  rethrowHookError(toolCallId: string): void {
+    const outcome = this.outcomes.get(toolCallId);
+    if (outcome && !outcome.result) throw outcome.hookError;
+  }
+
+  readonly end = (): void => endRun(this.executor, this.context, this.options);
+
+  #wrap(tool: AnyTool): AnyTool {
+    const { name, outputSchema } = tool;
+    const { parameters, pack } = argumentsOf(tool, this.options.hooks);
+    const invoke = async (input: unknown, context: unknown): Promise<unknown> =>
+      parseWithStandardSchema(outputSchema, await tool.execute?.(input, context));
+
+    this.#tools.set(name, {
+      ...this.options.tools?.[name],
+      name,
+      parameters,
+      execute: (args, { toolCallId, signal }) =>
+        invoke(args, { ...this.#contexts.get(toolCallId), abortSignal: signal, [INSIDE]: this }),
+    });
+    const execute = (input: unknown, context: CallContext): Promise<unknown> =>
+      context[INSIDE] === this ? invoke(input, context) : this.#call(name, pack(input), context);
+    this.#wrappers.add(execute);
+    // `chat()` only describes a JSON Schema. It would hold a placeholder to any other kind.
+    return { ...tool, execute, outputSchema: convertSchemaToJsonSchema(outputSchema) };
+  }
+
+  async #call(name: string, args: unknown, context: CallContext): Promise<unknown> {
+    const { toolCallId: id, abortSignal: signal } = context;
+    this.#contexts.set(id, context);
+    const call = { id, name, arguments: args };
+    const result = await this.#run(call, { signal, context: this.context }).catch((hookError) => {
+      this.outcomes.set(id, { hookError });
+      throw hookError;
+    });
+    this.outcomes.set(id, { result });
+    if (!succeeded(result)) throw errorOf(result);
+    return outputOf(result);
+  }
+}
