@@ -41,13 +41,6 @@ test('a tool may run another agent, and an abort reaches it', async () => {
   expect(stuck.runs[0].ctx.signal.aborted).toBe(true);
 });
 
-test('a tool may call its own executor', async () => {
-  const execute = async ({ n }) =>
-    n === 0 ? 0 : n + (await executor.execute([call('sum', 'id', { n: n - 1 })]))[0].output;
-  const executor = Executor.create({ tools: [{ name: 'sum', execute }] });
-  expect(await executor.execute([call('sum', 'id', { n: 100 })])).toMatchObject([{ output: 5050 }]);
-});
-
 test('a listener may cancel the call that it hears of', async () => {
   const job = background('job');
   const executor = Executor.create({ tools: [job] });
@@ -117,4 +110,13 @@ describe.each([
       expect([agent.hasPendingAsyncTools(), vi.getTimerCount()]).toEqual([false, 0]);
     },
   );
+});
+
+test('a tool may call its own executor, deeper than the stack goes', async () => {
+  const execute = async ({ n }) =>
+    n === 0 ? 0 : n + (await executor.execute([call('sum', 'id', { n: n - 1 })]))[0].output;
+  const executor = Executor.create({ tools: [{ name: 'sum', execute }] });
+  expect(await executor.execute([call('sum', 'id', { n: 2000 })])).toMatchObject([
+    { output: 2_001_000 },
+  ]);
 });
