@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findNode } from '../../scripts/toolchain.mjs';
 import { bin, installedApp, outcomeFor } from './app.mjs';
+
+// The program itself: killing its launcher in .bin would leave it running.
+const workerd = createRequire(import.meta.url)('workerd').default;
 
 const app = await installedApp();
 const bundle = (options) => build({ absWorkingDir: app.folder, bundle: true, ...options });
@@ -82,16 +86,16 @@ test('workerd serves two requests at once', async () => {
   });
   await once(barrier.listen(0, '127.0.0.1'), 'listening');
   const external = `--external-addr=barrier=127.0.0.1:${barrier.address().port}`;
-  const workerd = spawn(bin('workerd'), ['serve', 'workerd.capnp', external, '--control-fd=1'], {
+  const server = spawn(workerd, ['serve', 'workerd.capnp', external, '--control-fd=1'], {
     cwd: app.folder,
   });
   onTestFinished(() => {
-    workerd.kill();
+    server.kill();
     barrier.close();
   });
   let logged = '';
-  workerd.stderr.on('data', (text) => (logged += text));
-  const [listening] = await Promise.race([once(workerd.stdout, 'data'), once(workerd, 'close')]);
+  server.stderr.on('data', (text) => (logged += text));
+  const [listening] = await Promise.race([once(server.stdout, 'data'), once(server, 'close')]);
   expect(logged).toBe('');
 
   const { port } = JSON.parse(listening);
