@@ -126,3 +126,8 @@ export function needPackages() {
   }
   addToPath(join(root, 'node_modules', '.bin'));
 }
+
+/** Bun is the one package that does not work until its install script has run. */
+export function needBun() {
+  if (!output('bun', '--version')) run('npm', ['rebuild', 'bun', '--loglevel=error']);
+}
