@@ -8,6 +8,7 @@ import * as scenarios from './scenarios.js';
 /** The slots in use, by bridge. */
 const held = new Map();
 const faults = [];
+const SCENARIOS = { ...scenarios };
 
 const { hold, release } = Link.prototype;
 Object.assign(Link.prototype, {
@@ -28,7 +29,7 @@ export const defaults = () => engineSettings({});
 export async function play(name, sample) {
   setCore(sample.constructor);
   sample.free();
-  const seen = await scenarios[name]();
+  const seen = await SCENARIOS[name]();
   await scenarios.nextTask();
   for (const [bridge, slots] of held) {
     const values = [...slots].map((slot) => bridge.get(slot));
