@@ -4,7 +4,7 @@ use crate::{Failed, Failure, Origin, host::Host, wait::Signal};
 use futures::future::LocalBoxFuture;
 use std::{
     cell::{Cell, OnceCell, RefCell},
-    rc::Rc,
+    rc::{Rc, Weak},
 };
 
 /// Captures the conversation as it is now, and gives the save of it under some revision.
@@ -15,9 +15,10 @@ pub struct Checkpoints<H: Host> {
     host: Rc<H>,
     /// Unset when nobody stores checkpoints.
     capture: OnceCell<Capture<H::Value>>,
-    /// How many changes there have been, and how many of them `revision` covers.
+    /// How many changes there have been, how many `revision` covers, and how many were offered.
     changes: Cell<u64>,
     covered: Cell<u64>,
+    offered: Cell<u64>,
     /// Rises by one for each save that succeeds. A replica that lost a race keeps offering the
     /// same number, so it can never overwrite the winner.
     revision: Cell<u64>,
@@ -26,9 +27,8 @@ pub struct Checkpoints<H: Host> {
     closed: Cell<bool>,
     /// The state at closing, if it was still to be saved.
     last: Cell<Option<Save<H::Value>>>,
-    /// Kept, and holding off further saves, until each [`Watch`] has had its chance to fail.
-    failure: RefCell<Option<Failed<H>>>,
-    watches: Cell<usize>,
+    /// Where each [`Watch`] hears of the first save that fails while it lives.
+    watches: RefCell<Vec<Weak<OnceCell<Failed<H>>>>>,
     progress: Signal,
 }
 
@@ -39,13 +39,13 @@ impl<H: Host> Checkpoints<H> {
             capture: OnceCell::new(),
             changes: Cell::new(0),
             covered: Cell::new(0),
+            offered: Cell::new(0),
             revision: Cell::new(0),
             scheduled: Cell::new(false),
             in_flight: Cell::new(false),
             closed: Cell::new(false),
             last: Cell::new(None),
-            failure: RefCell::new(None),
-            watches: Cell::new(0),
+            watches: RefCell::default(),
             progress: Signal::default(),
         })
     }
@@ -62,6 +62,7 @@ impl<H: Host> Checkpoints<H> {
     pub fn start_from(&self, revision: u64) {
         self.revision.set(revision);
         self.covered.set(self.changes.get());
+        self.offered.set(self.changes.get());
     }
 
     /// The revision of a snapshot taken by hand.
@@ -86,8 +87,9 @@ impl<H: Host> Checkpoints<H> {
 
     /// Takes on the duty to pass a failed save to some caller.
     pub fn watch(self: &Rc<Self>) -> Watch<'_, H> {
-        self.watches.set(self.watches.get() + 1);
-        Watch(self)
+        let failure = self.is_enabled().then(Rc::default);
+        self.watches.borrow_mut().extend(failure.as_ref().map(Rc::downgrade));
+        Watch { checkpoints: self, failure }
     }
 
     /// Saves nothing that happens from now on.
@@ -112,63 +114,66 @@ impl<H: Host> Checkpoints<H> {
         self.progress.until(|| !self.in_flight.get()).await;
         self.scheduled.set(false);
         let changes = self.changes.get();
-        let wanted = self.covered.get() < changes && self.failure.borrow().is_none();
         let capture = || if self.closed.get() { self.last.take() } else { self.capture() };
-        if wanted && let Some(save) = capture() {
+        if self.offered.get() < changes
+            && let Some(save) = capture()
+        {
             self.in_flight.set(true);
             let revision = self.revision.get() + 1;
             let outcome = save(revision).await;
             self.in_flight.set(false);
+            self.offered.set(changes);
+            self.watches.borrow_mut().retain(|watch| watch.strong_count() > 0);
             match outcome {
                 Ok(()) => {
                     self.revision.set(revision);
                     self.covered.set(changes);
                 }
-                Err(error) => {
-                    self.failure.replace(Some(Failure::new(Origin::Checkpoint, error, None)));
-                    self.report_if_unwatched();
-                }
+                Err(error) => self.fail(Failure::new(Origin::Checkpoint, error, None)),
             }
         }
         self.progress.notify();
     }
 
-    fn report_if_unwatched(&self) {
-        if self.watches.get() == 0
-            && let Some(failure) = self.failure.take()
-        {
+    fn fail(&self, failure: Failed<H>) {
+        if self.watches.borrow().is_empty() {
             failure.report(&self.host, &[], false);
+        } else {
+            for watch in self.watches.borrow().iter().filter_map(Weak::upgrade) {
+                watch.get_or_init(|| failure.clone());
+            }
         }
     }
 }
 
-pub struct Watch<'a, H: Host>(&'a Rc<Checkpoints<H>>);
+pub struct Watch<'a, H: Host> {
+    checkpoints: &'a Rc<Checkpoints<H>>,
+    /// `None` when nobody stores checkpoints.
+    failure: Option<Rc<OnceCell<Failed<H>>>>,
+}
 
 impl<H: Host> Watch<'_, H> {
-    /// Waits until every change so far has been saved.
+    /// Waits until every change so far has been offered. Fails if any save has during this watch.
     pub async fn saved(&self) -> Result<(), Failed<H>> {
-        let this = self.0;
-        let changes = this.changes.get();
-        if !this.is_enabled() || this.covered.get() >= changes {
-            return Ok(());
+        let (this, Some(failure)) = (self.checkpoints, &self.failure) else { return Ok(()) };
+        if this.covered.get() < this.offered.get() && failure.get().is_none() {
+            // A save failed before this watch began, so what it held is offered again.
+            this.touch();
         }
-        // Only needed after a failed save, when no new change has asked for another.
-        this.schedule();
-        let outcome = || {
-            let over = this.closed.get() && !this.scheduled.get() && !this.in_flight.get();
-            match &*this.failure.borrow() {
-                _ if this.covered.get() >= changes => Some(Ok(())),
-                Some(failure) => Some(Err(failure.clone())),
-                None => over.then_some(Ok(())),
-            }
-        };
-        this.progress.until_some(outcome).await
+        let changes = this.changes.get();
+        let over = || this.closed.get() && !this.scheduled.get() && !this.in_flight.get();
+        if this.offered.get() < changes {
+            this.schedule();
+            this.progress.until(|| this.offered.get() >= changes || over()).await;
+        }
+        failure.get().cloned().map_or(Ok(()), Err)
     }
 }
 
 impl<H: Host> Drop for Watch<'_, H> {
     fn drop(&mut self) {
-        self.0.watches.set(self.0.watches.get() - 1);
-        self.0.report_if_unwatched();
+        if let Some(failure) = self.failure.take().and_then(|cell| cell.get().cloned()) {
+            Failure::drop_or_report(failure, &self.checkpoints.host);
+        }
     }
 }

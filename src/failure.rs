@@ -54,6 +54,12 @@ impl<H: Host> Failure<H> {
         Rc::new(Self { error, origin, call_id, reported: Cell::new(false) })
     }
 
+    /// Lets go of a failure that fails no promise here. Whoever else holds it has the duty to
+    /// report it, and may know more, such as its batch's results.
+    pub(crate) fn drop_or_report(failure: Failed<H>, host: &H) {
+        Rc::into_inner(failure).inspect(|failure| failure.report(host, &[], false));
+    }
+
     /// Tells the host, once. `rejects` says whether some caller also gets the error.
     pub(crate) fn report(&self, host: &H, results: &[&H::Result], rejects: bool) {
         if !self.reported.replace(true) {

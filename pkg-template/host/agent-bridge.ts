@@ -1,16 +1,10 @@
 // What the engine asks of JavaScript about the model and the history.
 
-import { refuseUnknown } from '../setup/check.js';
-import type { Message, Model, ToolMessage, UserMessage } from '../types/model.js';
+import type { Toolset } from '../setup/toolset.js';
+import type { Message, Model, UserMessage } from '../types/model.js';
 import type { ModelCallOverrides } from '../types/options.js';
-import type {
-  AgentResponse,
-  AsyncResults,
-  PendingAsyncTool,
-  ToolResult,
-} from '../types/results.js';
+import type { AgentResponse, AsyncResults, PendingAsyncTool } from '../types/results.js';
 import { isRecord } from '../values/data.js';
-import { storeMedia } from '../values/media.js';
 import { Flag, Tag } from '../wasm/index.js';
 import { Bridge } from './bridge.js';
 import type { Call } from './call.js';
@@ -18,7 +12,13 @@ import type { EventType } from './emitter.js';
 import { Execution } from './execution.js';
 import { History } from './history.js';
 import type { Answer } from './link.js';
-import { ModelTurn, retryAfter } from './turn.js';
+import { retryAfter } from './provider-error.js';
+import type { Result } from './result.js';
+import { ModelTurn } from './turn.js';
+
+type Overrides = Omit<ModelCallOverrides, 'activeTools'> & { toolset?: Toolset };
+
+const NO_OVERRIDES: Overrides = {};
 
 export class AgentBridge extends Bridge {
   readonly history = new History();
@@ -31,19 +31,32 @@ export class AgentBridge extends Bridge {
     return this.ask(ask, (overrides) => {
       if (!isRecord(overrides)) return Tag.Ok;
       const { messages, instructions, activeTools, toolChoice } = overrides as ModelCallOverrides;
-      for (const name of activeTools ?? []) {
-        if (!this.toolset.byName.has(name))
-          refuseUnknown(`active tool "${name}"`, name, this.toolNames());
-      }
-      const copied = { messages: messages && [...messages], instructions, activeTools, toolChoice };
-      return this.answer(Tag.Ok, copied);
+      const toolset = activeTools && this.toolset.only(activeTools);
+      return this.answer(Tag.Ok, {
+        messages: messages && [...messages],
+        instructions,
+        toolset,
+        toolChoice,
+      });
     });
   }
 
   callModel(caller: number, overrides: number, allowsEager: number): number {
     const eager = !!allowsEager && (this.toolset.flags & Flag.Eager) !== 0;
-    const turn = new ModelTurn(this, this.history, this.get(caller), this.get(overrides), eager);
-    turn.start(this.model);
+    const { messages, instructions, toolset, toolChoice } =
+      this.get<Overrides | undefined>(overrides) ?? NO_OVERRIDES;
+    // A tool that the model is not told of is one that it cannot call.
+    this.activeTools = toolset;
+    const turn = new ModelTurn(this, this.history, this.get(caller), eager);
+    const shown = messages ?? this.history.share();
+    const { definitions } = toolset ?? this.toolset;
+    turn.start(
+      this.model,
+      instructions ?? this.options.instructions,
+      shown,
+      definitions,
+      toolChoice,
+    );
     return this.hold(turn);
   }
 
@@ -75,10 +88,9 @@ export class AgentBridge extends Bridge {
     this.history.append({ role: 'user', content: this.get(content) });
   }
 
-  appendDelivery(delivery: number): void {
-    const { message: text, results } = this.get<AsyncResults>(delivery);
-    const media = results.flatMap((result) => result.media ?? []);
-    const parts = media.map((each) => ({ type: 'media' as const, ...storeMedia(each) }));
+  appendDelivery(text: string, results: Uint32Array): void {
+    const media = this.getAll<Result>(results).flatMap((result) => result.media ?? []);
+    const parts = media.map((each) => ({ type: 'media' as const, ...each }));
     const content: UserMessage['content'] =
       parts.length > 0 ? [{ type: 'text', text }, ...parts] : text;
     this.history.append({ role: 'user', content, source: 'async-results' });
@@ -91,10 +103,7 @@ export class AgentBridge extends Bridge {
   }
 
   appendResult(result: number): void {
-    const { toolCallId, toolName, status, content, media } = this.get<ToolResult>(result);
-    const message: ToolMessage = { role: 'tool', toolCallId, toolName, status, content };
-    if (media) message.media = media.map(storeMedia);
-    this.history.append(message);
+    this.history.append(this.get<Result>(result).toMessage());
   }
 
   successor(caller: number): number {

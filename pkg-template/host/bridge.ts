@@ -21,7 +21,7 @@ export class Bridge extends ResultBridge {
       const { deny, args } = verdict;
       if (deny !== undefined && deny !== null && deny !== false) return this.#deny(deny);
       if ('result' in verdict) return this.answer(Tag.Replace, verdict.result);
-      return args === undefined ? Tag.Ok : this.answer(Tag.Edit, copy(args));
+      return args === undefined ? Tag.Ok : this.#edit(args);
     });
   }
 
@@ -50,7 +50,7 @@ export class Bridge extends ResultBridge {
   }
 
   editArguments(call: number, args: number): void {
-    this.call(call).edit(this.get(args));
+    Object.assign(this.call(call), this.get<Pick<Call, 'input' | 'args'>>(args));
   }
 
   afterCall(slot: number, status: Status, value: number, duration: number): Answer {
@@ -84,7 +84,12 @@ export class Bridge extends ResultBridge {
   #verdict(decision: unknown): Answer {
     const { approved, args, reason } = isRecord(decision) ? decision : ({} as ApprovalDecision);
     if (approved !== true) return this.#deny(reason);
-    return args === undefined ? Tag.Ok : this.answer(Tag.Edit, copy(args));
+    return args === undefined ? Tag.Ok : this.#edit(args);
+  }
+
+  /** Copies, so that whoever gave the arguments can no longer change them. */
+  #edit(args: unknown): Answer {
+    return this.answer(Tag.Edit, { input: copy(args), args: copy(args) });
   }
 
   #deny(reason: unknown): Answer {

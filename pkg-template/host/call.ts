@@ -3,7 +3,8 @@ import type { HookCall } from '../types/options.js';
 import type { PendingApproval } from '../types/results.js';
 import type { Arguments, Deferred, ToolContext, ToolOptions } from '../types/tools.js';
 import { copy, isRecord, randomHex, weigh } from '../values/data.js';
-import { LazyAbort, lazy } from '../values/lazy.js';
+import { Lazy, LazyAbort } from '../values/lazy.js';
+import { toJson } from '../values/text.js';
 import type { Emitter } from './emitter.js';
 import type { Execution } from './execution.js';
 
@@ -80,7 +81,8 @@ export class Call extends LazyAbort {
       if (!isRecord(value) || Number.isNaN(weight)) return 'doubtful';
       if (!isText && weight > maxBytes) return 'too-large';
       // An object belongs to whoever sent it, who may keep it in a history of their own.
-      this.accept(isText ? value : copy(value));
+      // In ours it must be plain JSON.
+      this.accept(isText ? value : this.recorder ? toJson(value) : copy(value));
       return 'parsed';
     } catch {
       return isText && !sent.trim() ? 'blank' : 'doubtful';
@@ -96,12 +98,6 @@ export class Call extends LazyAbort {
     }
   }
 
-  /** Takes arguments from a hook or an approver, who can no longer change them. */
-  edit(args: unknown): void {
-    this.input = args;
-    this.args = copy(args) as Arguments;
-  }
-
   forHook(args = this.args): HookCall {
     return { toolCallId: this.id, toolName: this.name, args, context: this.context };
   }
@@ -112,16 +108,7 @@ export class Call extends LazyAbort {
   }
 
   forTool(): ToolContext {
-    const fields = {
-      toolCallId: this.id,
-      toolName: this.name,
-      context: this.context,
-      signal: undefined,
-      idempotencyKey: undefined,
-      progress: undefined,
-      defer: undefined,
-    };
-    return lazy<ToolContext>(fields, this);
+    return Lazy.open<ToolContext>(new Context(this));
   }
 
   get context(): unknown {
@@ -155,6 +142,23 @@ export class Call extends LazyAbort {
     this.running = false;
     this.abort(reason());
     return true;
+  }
+}
+
+class Context extends Lazy {
+  toolCallId: string;
+  toolName: string;
+  context: unknown;
+  signal: undefined;
+  idempotencyKey: undefined;
+  progress: undefined;
+  defer: undefined;
+
+  constructor(call: Call) {
+    super(call);
+    this.toolCallId = call.id;
+    this.toolName = call.name;
+    this.context = call.context;
   }
 }
 

@@ -25,6 +25,11 @@ export class Execution {
     }
   }
 
+  /** Unlike `instanceof`, this runs none of a proxy's traps. */
+  static is(value: unknown): value is Execution {
+    return typeof value === 'object' && value !== null && #open in value;
+  }
+
   get id(): string {
     this.#id ??= `exec_${randomHex()}`;
     return this.#id;

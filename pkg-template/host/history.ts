@@ -3,14 +3,14 @@ import type { AssistantMessage, Message, MessageInput } from '../types/model.js'
 import { deepFreeze } from '../values/data.js';
 import { mintCallId } from './call.js';
 
-/**
- * An agent's messages. The list is only ever appended to, and is replaced for any other change,
- * so the list and a length stand for the history at one moment without a copy.
- */
+/** An agent's messages. Each is frozen when it is first shown, so that it can be shared. */
 export class History {
   messages: Message[] = [];
   readonly #ids = new Set<string>();
   #view: readonly Message[] | undefined;
+  /** How many messages are frozen at the top, and how many all the way down. */
+  #shared = 0;
+  #viewed = 0;
 
   /** An id that no other call has: this one, if it is usable. */
   claimId(wanted: unknown): string {
@@ -31,7 +31,8 @@ export class History {
     return (idsInUse = []) => {
       this.#ids.clear();
       for (const id of [...next.#ids, ...idsInUse]) this.#ids.add(id);
-      this.#replace(imported);
+      this.messages = imported;
+      this.#changedFrom(0);
     };
   }
 
@@ -41,25 +42,38 @@ export class History {
   }
 
   truncate(length: number): void {
-    if (length < this.messages.length) this.#replace(this.messages.slice(0, length));
+    this.messages.length = length;
+    this.#changedFrom(length);
   }
 
   /** A turn that can still be changed: this one, or its successor if it has been shown. */
   thaw(turn: AssistantMessage): AssistantMessage {
     if (!Object.isFrozen(turn)) return turn;
     const successor = { ...turn, toolCalls: (turn.toolCalls ?? []).map((call) => ({ ...call })) };
-    this.#replace(this.messages.map((message) => (message === turn ? successor : message)));
+    const index = this.messages.lastIndexOf(turn);
+    if (index >= 0) this.messages[index] = successor;
+    this.#changedFrom(Math.max(index, 0));
     return successor;
+  }
+
+  /** The history for a model. Freezing a megabyte of arguments would cost as much as parsing it. */
+  share(): Message[] {
+    const { messages } = this;
+    while (this.#shared < messages.length) Object.freeze(messages[this.#shared++]);
+    return messages.slice();
   }
 
   /** The history as something that nobody can change. */
   view(): readonly Message[] {
-    this.#view ??= Object.freeze(this.messages.map(deepFreeze));
+    const { messages } = this;
+    while (this.#viewed < messages.length) deepFreeze(messages[this.#viewed++]);
+    this.#view ??= Object.freeze(messages.slice());
     return this.#view;
   }
 
-  #replace(messages: Message[]): void {
-    this.messages = messages;
+  #changedFrom(index: number): void {
+    this.#shared = Math.min(this.#shared, index);
+    this.#viewed = Math.min(this.#viewed, index);
     this.#view = undefined;
   }
 }

@@ -1,9 +1,10 @@
 // The JS end of the boundary: the values that Rust holds by number, its waits, and its tasks.
 
 import { isThenable } from '../values/data.js';
+import { messageOf } from '../values/text.js';
 import { type Core, type Request, Tag } from '../wasm/index.js';
 import { Clock } from './clock.js';
-import type { Execution } from './execution.js';
+import { Execution } from './execution.js';
 
 /** A slot and a {@link Tag} in one number. */
 export type Answer = number;
@@ -18,6 +19,7 @@ export class Link {
   readonly #values: unknown[] = [undefined];
   readonly #free: number[] = [];
   readonly #clock = new Clock(() => this.core.ring(this));
+  #fault: Error | undefined;
 
   constructor(readonly core: Core) {}
 
@@ -92,33 +94,38 @@ export class Link {
     if (this.#isAwaited(wait)) this.core.answer(this, wait.slot, make());
   }
 
-  /** Runs user code, which may be async and may throw, and has `read` answer for what it gives. */
-  ask<T>(run: () => T | PromiseLike<T>, read: (value: T) => Answer, onThrow = this.#threw): Answer {
+  /**
+   * Runs user code, which may be async and may throw, and has `read` answer for what it gives.
+   * With a `tag` other than `Threw`, a throw is answered by its message.
+   */
+  ask<T>(run: () => T | PromiseLike<T>, read: (value: T) => Answer, tag = Tag.Threw): Answer {
     try {
       const value = run();
       if (!isThenable(value)) return read(value);
       const promise = Promise.resolve(value);
       const wait = this.wait();
       promise.then(
-        (settled) => this.replyWith(wait, () => this.attempt(() => read(settled as T), onThrow)),
-        (error) => this.replyWith(wait, () => onThrow(error)),
+        (settled) => this.replyWith(wait, () => this.attempt(() => read(settled as T), tag)),
+        (error) => this.replyWith(wait, () => this.#threw(tag, error)),
       );
       return this.later(wait);
     } catch (error) {
-      return onThrow(error);
+      return this.#threw(tag, error);
     }
   }
 
   /** Makes an answer in a way that may throw, as reading any value of the user's may. */
-  attempt(make: () => Answer, onThrow = this.#threw): Answer {
+  attempt(make: () => Answer, tag = Tag.Threw): Answer {
     try {
       return make();
     } catch (error) {
-      return onThrow(error);
+      return this.#threw(tag, error);
     }
   }
 
-  readonly #threw = (error: unknown): Answer => this.answer(Tag.Threw, error);
+  #threw(tag: Tag, error: unknown): Answer {
+    return this.answer(tag, tag === Tag.Threw ? error : messageOf(error));
+  }
 
   /** Has the engine do something for a caller, in the caller's async context. */
   request<T>(
@@ -127,13 +134,12 @@ export class Link {
     argument?: unknown,
     untilIdle = false,
   ): Promise<T> {
+    if (this.#fault) return Promise.reject(this.#fault);
     const [driver, caller] = [this.#driver(), this.hold(execution)];
     const done = execution.begin<T>((reason) => this.core.abort(this, caller, this.hold(reason)));
     this.core.request(this, driver, caller, kind, this.hold(argument), untilIdle);
     execution.obeySignal();
-    this.#drive(driver).catch((trap: unknown) => {
-      if (!execution.end(false, trap)) throw trap;
-    });
+    void this.#drive(driver);
     return done;
   }
 
@@ -162,6 +168,21 @@ export class Link {
     const park = (resume: () => void): void => {
       state.resume = resume;
     };
-    while (!this.core.poll(this, driver)) await new Promise<void>(park);
+    try {
+      while (!this.#fault && !this.core.poll(this, driver)) await new Promise<void>(park);
+    } catch (cause) {
+      this.#break(cause);
+    }
+  }
+
+  /** A trap, or an exception that crossed Rust, leaves the engine midway. Nothing may wait on it. */
+  #break(cause: unknown): void {
+    const fault = new Error('toolrun: the engine failed, and this conversation cannot go on', {
+      cause,
+    });
+    this.#fault = fault;
+    this.#clock.setAlarm(undefined, false);
+    const told = this.#values.filter((value) => Execution.is(value) && value.end(false, fault));
+    if (told.length === 0) console.error(fault);
   }
 }

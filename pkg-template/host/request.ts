@@ -1,7 +1,6 @@
 // A request to the host's `onToolExecute`, and what the host has said about it so far.
 
 import type { Status, ToolExecuteBatchRequest, ToolExecuteResult } from '../types/results.js';
-import { LazyAbort, lazy } from '../values/lazy.js';
 import { messageOf } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import type { Call } from './call.js';
@@ -19,12 +18,12 @@ export function outcomeOf(result: ToolExecuteResult): Outcome {
   return [String(toolCallId), 'error', new Error(message)];
 }
 
-export class HostRequest extends LazyAbort {
+export class HostRequest {
   readonly reports: Feed;
   readonly #calls: readonly Call[];
+  readonly #controller = new AbortController();
 
   constructor(link: Link, calls: readonly Call[]) {
-    super();
     this.reports = new Feed(link);
     this.#calls = calls;
   }
@@ -42,21 +41,26 @@ export class HostRequest extends LazyAbort {
     const fields = {
       toolCalls: calls.map(({ name, args }, index) => ({ id: ids[index] as string, name, args })),
       resolve: (results: readonly ToolExecuteResult[]) =>
-        fireAndForget(() => this.reports.end(Tag.Ok, read(results ?? [])), reject),
+        fireAndForget(() => {
+          const outcomes = read(results ?? []);
+          // They have ended, so a cancel in this same tick must not replace their results.
+          for (const call of calls) call.running = false;
+          this.reports.end(Tag.Ok, outcomes);
+        }, reject),
       reject,
       ...(early && {
         onResult: (result: ToolExecuteResult) => {
           if (result) this.reports.push(read([result]), true);
         },
       }),
-      signal: undefined,
+      signal: this.#controller.signal,
       context: calls[0]?.context,
     };
-    fireAndForget(() => handler(lazy<ToolExecuteBatchRequest>(fields, this)), reject);
+    fireAndForget(() => handler(fields), reject);
   }
 
   abandon(): void {
     this.reports.end(Tag.Ok);
-    this.abort(this.#calls.findLast((call) => call.aborted)?.aborted?.reason);
+    this.#controller.abort(this.#calls.findLast((call) => call.aborted)?.aborted?.reason);
   }
 }

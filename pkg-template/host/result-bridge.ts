@@ -10,6 +10,7 @@ import { messageOf, splice, toError, toText } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import type { Call } from './call.js';
 import type { Answer } from './link.js';
+import { Result } from './result.js';
 import { ToolBridge } from './tool-bridge.js';
 
 export class ResultBridge extends ToolBridge {
@@ -27,7 +28,7 @@ export class ResultBridge extends ToolBridge {
         duration,
       };
       if (media?.length) result.media = media.map(checkMedia);
-      return this.answer(Tag.Ok, result);
+      return this.answer(Tag.Ok, new Result(result));
     };
     const convert = tool ? tool.options.toModelOutput : this.call(slot).toModelOutput;
     if (!convert) return this.attempt(() => build(output));
@@ -51,31 +52,31 @@ export class ResultBridge extends ToolBridge {
       result.error = this.get(error);
       result.content += messageOf(result.error);
     }
-    return this.hold(result);
+    return this.hold(new Result(result));
   }
 
   content(result: number): string {
-    return String(this.get<ToolResult>(result).content);
+    return this.get<Result>(result).content;
   }
 
   contentLength(result: number): number {
-    return this.get<ToolResult>(result).content.length;
+    return this.get<Result>(result).content.length;
   }
 
   cut(slot: number, head: number, marker: string, tail: number): void {
-    const result = this.get<ToolResult>(slot);
-    result.content = splice(result.content, head, marker, tail);
+    const result = this.get<Result>(slot);
+    result.shared.content = result.content = splice(result.content, head, marker, tail);
   }
 
   emit(call: number, result: number): Answer {
     const onResult = this.call(call).execution.onResult ?? this.options.onResult;
-    return onResult ? this.ask(() => onResult(this.get(result)), delivered) : Tag.Ok;
+    return onResult ? this.ask(() => onResult(this.get<Result>(result).shared), delivered) : Tag.Ok;
   }
 
   pending(slot: number, status: PendingAsyncTool['status'], resultSlot: number): number {
     const { id: toolCallId, name: toolName, args, startTime, deferral } = this.call(slot);
     const entry: PendingAsyncTool = { toolCallId, toolName, args, startTime, status };
-    const result = this.get<ToolResult | undefined>(resultSlot);
+    const result = this.get<Result | undefined>(resultSlot)?.shared;
     if (deferral?.data !== undefined) entry.data = deferral.data;
     if (result?.status === 'success')
       entry.result = 'output' in result ? result.output : result.content;
@@ -83,15 +84,19 @@ export class ResultBridge extends ToolBridge {
     return this.hold(entry);
   }
 
+  results(results: Uint32Array): number {
+    return this.hold(this.#share(results));
+  }
+
   delivery(message: string, results: Uint32Array): number {
-    return this.hold({ message, results: this.getAll(results) });
+    return this.hold({ message, results: this.#share(results) });
   }
 
   callEvent(slot: number, type: keyof ToolEvents, result: number, timeout: number): void {
     const call = this.call(slot);
     if (type === 'async:tool:started') call.markStart();
     if (!this.emitter.wants(type)) return;
-    const details = detailsOf(type, call, this.get(result), timeout);
+    const details = detailsOf(type, call, this.get<Result>(result)?.shared, timeout);
     this.emitter.emit(type, call.execution, {
       toolCallId: call.id,
       toolName: call.name,
@@ -108,8 +113,12 @@ export class ResultBridge extends ToolBridge {
   ): void {
     const info: ErrorInfo = { phase };
     if (toolCallId !== undefined) info.toolCallId = toolCallId;
-    if (results.length > 0) info.results = this.getAll(results);
+    if (results.length > 0) info.results = this.#share(results);
     this.tellError(this.get(error), info, !!rejects);
+  }
+
+  #share(results: Uint32Array): ToolResult[] {
+    return this.getAll<Result>(results).map(({ shared }) => shared);
   }
 }
 
@@ -138,6 +147,8 @@ function detailsOf(
       return {};
     default:
       // Between its approval and its start, nobody gets the arguments that a call will run with.
-      return call.tool?.options.needsApproval ? call.forApproval() : { args: call.args };
+      return call.tool?.options.needsApproval && !call.running
+        ? call.forApproval()
+        : { args: call.args };
   }
 }

@@ -3,17 +3,17 @@
 import { checkShape } from '../setup/snapshot.js';
 import type { Message, StoredMedia } from '../types/model.js';
 import type { Snapshot } from '../types/options.js';
-import type { PendingAsyncTool, Status, ToolResult } from '../types/results.js';
+import type { PendingAsyncTool, Status } from '../types/results.js';
 import type { Arguments } from '../types/tools.js';
 import { chain, checksum } from '../values/checksum.js';
 import { copy, deepFreeze, isRecord } from '../values/data.js';
-import { storeMedia } from '../values/media.js';
 import { messageOf, toJson } from '../values/text.js';
 import { Core, Tag } from '../wasm/index.js';
 import { AgentBridge } from './agent-bridge.js';
 import { Call, Deferral } from './call.js';
 import { Execution } from './execution.js';
 import type { Answer } from './link.js';
+import { Result } from './result.js';
 
 type State = Pick<Snapshot, 'version' | 'revision'> & Record<string, unknown>;
 type SavedMessage = { json: Message; digest: number };
@@ -43,8 +43,8 @@ export class SnapshotBridge extends AgentBridge {
   }
 
   saveResult(slot: number): number {
-    const { content, media, duration } = this.get<ToolResult>(slot);
-    return this.hold({ content, ...(media && { media: media.map(storeMedia) }), duration });
+    const { content, media, duration } = this.get<Result>(slot);
+    return this.hold({ content, ...(media && { media }), duration });
   }
 
   saveEntry(
@@ -81,7 +81,7 @@ export class SnapshotBridge extends AgentBridge {
   }
 
   saveHistory(): number {
-    return this.hold(this.history.messages.map(saveMessage));
+    return this.hold(this.history.share().map(saveMessage));
   }
 
   loadCall(slot: number): Answer {
@@ -104,7 +104,7 @@ export class SnapshotBridge extends AgentBridge {
     const saved = this.get<SavedResult | undefined>(slot);
     if (typeof saved?.content !== 'string')
       return this.answer(Tag.No, `the result of ${toolCallId} has no content`);
-    return this.answer(Tag.Ok, { toolCallId, toolName, status, ...copy(saved) });
+    return this.answer(Tag.Ok, new Result({ ...saved, toolCallId, toolName, status }));
   }
 
   checkpoint(state: number, history: number): Answer {
@@ -114,7 +114,7 @@ export class SnapshotBridge extends AgentBridge {
   }
 
   snapshot(): Snapshot {
-    return copy(seal(this.core.snapshot(this), this.history.messages.map(saveMessage)));
+    return copy(seal(this.core.snapshot(this), this.history.share().map(saveMessage)));
   }
 
   restore(stored: Snapshot | string): void {
@@ -148,7 +148,7 @@ export class SnapshotBridge extends AgentBridge {
 function saveMessage(message: Message): SavedMessage {
   let saved = savedMessages.get(message);
   if (!saved) {
-    const json = deepFreeze(toJson(deepFreeze(message)));
+    const json = deepFreeze(toJson(message));
     saved = { json, digest: checksum(json) };
     savedMessages.set(message, saved);
   }

@@ -4,9 +4,8 @@ import type { Options } from '../setup/options.js';
 import { describeIssues, type Validation } from '../setup/schema.js';
 import { type Entry, isLockKeys, type Toolset } from '../setup/toolset.js';
 import type { ErrorInfo } from '../types/options.js';
-import type { Arguments } from '../types/tools.js';
-import { isRecord } from '../values/data.js';
-import { messageOf } from '../values/text.js';
+import type { Arguments, Awaitable } from '../types/tools.js';
+import { copy, isRecord } from '../values/data.js';
 import { type Core, Flag, Tag } from '../wasm/index.js';
 import { type Call, Deferral, type Reading } from './call.js';
 import { Emitter, fireAndForget } from './emitter.js';
@@ -18,8 +17,12 @@ export type BoundCall = Call & { tool: Entry };
 
 type Timing = 'timeout' | 'backgroundAfterMs' | 'attempts' | 'delayMs';
 
+const NOT_AN_OBJECT: Validation = { issues: [{ message: 'they must be an object.' }] };
+
 export class ToolBridge extends Link {
   readonly emitter = new Emitter((error) => this.tellError(error, { phase: 'listener' }));
+  /** The tools that the model's last turn was limited to, if it was. */
+  protected activeTools: Toolset | undefined;
 
   constructor(
     core: Core,
@@ -33,13 +36,12 @@ export class ToolBridge extends Link {
   tellError(error: unknown, info: ErrorInfo, rejects = false): void {
     const { hooks } = this.options;
     const log = (thrown: unknown): void =>
-      console.error(`toolrun: error in ${info.phase}:`, thrown);
-    if (hooks?.onError) fireAndForget(() => hooks.onError?.(error, info), log);
-    else if (!rejects)
       fireAndForget(
-        () => log(error),
+        () => console.error(`toolrun: error in ${info.phase}:`, thrown),
         () => {},
       );
+    if (hooks?.onError) fireAndForget(() => hooks.onError?.(error, info), log);
+    else if (!rejects) log(error);
   }
 
   protected call(slot: number): BoundCall {
@@ -55,7 +57,7 @@ export class ToolBridge extends Link {
   }
 
   toolNames(): string[] {
-    return [...this.toolset.byName.keys()];
+    return [...(this.activeTools ?? this.toolset).byName.keys()];
   }
 
   anyToolGuarded(): boolean {
@@ -64,7 +66,7 @@ export class ToolBridge extends Link {
 
   bind(slot: number, name: string | undefined): number {
     const call: Call = this.call(slot);
-    call.tool = this.toolset.byName.get(name ?? call.name);
+    call.tool = (this.activeTools ?? this.toolset).byName.get(name ?? call.name);
     if (call.tool && name) {
       call.name = call.tool.name;
       call.recorder?.(call.name);
@@ -108,16 +110,15 @@ export class ToolBridge extends Link {
 
   validate(slot: number): Answer {
     const call = this.call(slot);
-    if (!isRecord(call.args)) return this.answer(Tag.No, 'they must be an object.');
     const read = (outcome: Validation): Answer => {
       if (outcome.issues) return this.answer(Tag.No, describeIssues(outcome.issues));
       call.args = outcome.value as Arguments;
       return Tag.Ok;
     };
-    return this.ask(() => call.tool.schema.validate(call.args), read, this.#invalid);
+    const validate = (): Awaitable<Validation> =>
+      isRecord(call.args) ? call.tool.schema.validate(call.args) : NOT_AN_OBJECT;
+    return this.ask(validate, read, Tag.No);
   }
-
-  readonly #invalid = (error: unknown): Answer => this.answer(Tag.No, messageOf(error));
 
   lockKeys(slot: number): Answer {
     const { tool, args } = this.call(slot);
@@ -153,7 +154,13 @@ export class ToolBridge extends Link {
     call.running = true;
     call.markStart();
     try {
-      const outcome = call.tool.execute?.call(call.tool.source, call.args, call.forTool());
+      const { execute, source, options } = call.tool;
+      // An attempt that uses up its arguments must leave them whole for the next.
+      const outcome = execute?.call(
+        source,
+        options.retry ? copy(call.args) : call.args,
+        call.forTool(),
+      );
       Promise.resolve(outcome).then(returned, threw);
     } catch (error) {
       Promise.reject(error).catch(threw);

@@ -8,21 +8,36 @@ import type {
   ModelRequest,
   ModelToolCall,
   Part,
+  ToolChoice,
   Turn,
 } from '../types/model.js';
-import type { ModelCallOverrides } from '../types/options.js';
 import type { ToolDefinition } from '../types/tools.js';
-import { isRecord, isThenable } from '../values/data.js';
-import { LazyAbort, lazy } from '../values/lazy.js';
+import { isRecord } from '../values/data.js';
+import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import { Call } from './call.js';
 import type { Execution } from './execution.js';
 import { Feed } from './feed.js';
 import type { History } from './history.js';
+import { isRetryable } from './provider-error.js';
 import type { ToolBridge } from './tool-bridge.js';
 
 const CUT_OFF = ['length', 'content-filter', 'error'];
+
+class Request extends Lazy {
+  signal: undefined;
+
+  constructor(
+    turn: ModelTurn,
+    public instructions: string | undefined,
+    public messages: readonly Message[],
+    public tools: readonly ToolDefinition[],
+    public toolChoice: ToolChoice | undefined,
+  ) {
+    super(turn);
+  }
+}
 
 export class ModelTurn extends LazyAbort {
   readonly steps: Feed;
@@ -30,51 +45,29 @@ export class ModelTurn extends LazyAbort {
   readonly #bridge: ToolBridge;
   readonly #history: History;
   readonly #execution: Execution;
-  readonly #overrides: ModelCallOverrides | undefined;
   readonly #eager: boolean;
-  readonly #shown: readonly Message[];
-  readonly #shownLength: number;
   /** The ids given to calls that have begun to stream, by the id that the model used. */
   #begun: Map<unknown, string[]> | undefined;
   #hasOutput = false;
 
-  constructor(
-    bridge: ToolBridge,
-    history: History,
-    execution: Execution,
-    overrides: ModelCallOverrides | undefined,
-    eager: boolean,
-  ) {
+  constructor(bridge: ToolBridge, history: History, execution: Execution, eager: boolean) {
     super();
     this.steps = new Feed(bridge);
     this.#bridge = bridge;
     this.#history = history;
     this.#execution = execution;
-    this.#overrides = overrides;
     this.#eager = eager;
-    this.#shown = overrides?.messages ?? history.messages;
-    this.#shownLength = this.#shown.length;
   }
 
-  get messages(): readonly Message[] {
-    return this.#shown.slice(0, this.#shownLength);
-  }
-
-  get tools(): readonly ToolDefinition[] {
-    const { definitions } = this.#bridge.toolset;
-    const active = this.#overrides?.activeTools;
-    return active ? definitions.filter(({ name }) => active.includes(name)) : definitions;
-  }
-
-  start(model: Model): void {
-    const fields = {
-      instructions: this.#overrides?.instructions ?? this.#bridge.options.instructions,
-      toolChoice: this.#overrides?.toolChoice,
-      messages: undefined,
-      tools: undefined,
-      signal: undefined,
-    };
-    void this.#listen(model, lazy<ModelRequest>(fields, this));
+  start(
+    model: Model,
+    instructions: string | undefined,
+    messages: readonly Message[],
+    tools: readonly ToolDefinition[],
+    toolChoice: ToolChoice | undefined,
+  ): void {
+    const request = new Request(this, instructions, messages, tools, toolChoice);
+    void this.#listen(model, Lazy.open<ModelRequest>(request));
   }
 
   /** The turn will not enter the history. */
@@ -87,8 +80,8 @@ export class ModelTurn extends LazyAbort {
 
   async #listen(model: Model, request: ModelRequest): Promise<void> {
     try {
-      const pending = model(request);
-      const answer = isThenable(pending) ? await pending : pending;
+      // Awaited even if ready, so that a run never ends before its promise has been returned.
+      const answer = await model(request);
       if (!isRecord(answer))
         throw new TypeError('The model must give a turn, or a stream of parts');
       if (!(Symbol.asyncIterator in answer)) return this.#takeWhole(answer);
@@ -172,27 +165,4 @@ export class ModelTurn extends LazyAbort {
     this.#execution.text = this.message.content;
     this.steps.end(CUT_OFF.includes(finishReason as string) ? Tag.No : Tag.Ok);
   }
-}
-
-/** What the AI SDK's providers say of a failed request. */
-type ProviderError = { isRetryable?: boolean; responseHeaders?: Record<string, string> };
-
-function isRetryable(error: unknown): boolean {
-  try {
-    return (error as ProviderError).isRetryable === true;
-  } catch {
-    return false;
-  }
-}
-
-/** The milliseconds that a provider asks for before another try, if it names any. */
-export function retryAfter(error: unknown): number | undefined {
-  const headers = isRetryable(error) ? (error as ProviderError).responseHeaders : undefined;
-  const after = headers?.['retry-after'] ?? '';
-  const waits = [
-    Number.parseFloat(headers?.['retry-after-ms'] ?? ''),
-    Number.parseFloat(after) * 1000,
-    Math.max(0, Date.parse(after) - Date.now()),
-  ];
-  return waits.find((wait) => wait >= 0);
 }

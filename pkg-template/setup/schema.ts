@@ -2,7 +2,7 @@
 
 import { Compile, type Validator } from 'typebox/schema';
 import type { Awaitable, JsonSchema, ToolDefinition } from '../types/tools.js';
-import { isRecord, isThenable } from '../values/data.js';
+import { deepFreeze, isRecord, isThenable } from '../values/data.js';
 import { messageOf } from '../values/text.js';
 import { refuse } from './check.js';
 import { standardise } from './json-schema.js';
@@ -79,7 +79,8 @@ function objectSchema(source: unknown): Schema['json'] {
   const { $schema: _dialect, type = 'object', ...rest } = standardise(source);
   if (![type].flat().includes('object'))
     throw new Error(`its type must be "object", not "${type}".`);
-  return { type: 'object', properties: {}, ...rest };
+  // Every conversation that has this schema shares it.
+  return deepFreeze({ type: 'object', properties: {}, ...rest });
 }
 
 function explain(validator: Validator, value: unknown): Validation {

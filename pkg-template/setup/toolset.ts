@@ -12,6 +12,7 @@ import {
   lookalike,
   type Rules,
   refuse,
+  refuseUnknown,
   TEXT,
   TIMEOUT,
 } from './check.js';
@@ -99,6 +100,17 @@ export class Toolset {
       this.byName.set(name, entry);
       this.flags |= flags;
     }
+  }
+
+  /** Those of the tools that have these names. */
+  only(names: readonly string[]): Toolset {
+    const subset = new Toolset([], {}, true);
+    const wanted = new Set(names);
+    for (const [name, entry] of this.byName)
+      if (wanted.delete(name)) subset.byName.set(name, entry);
+    for (const name of wanted)
+      refuseUnknown(`active tool "${name}"`, name, [...this.byName.keys()]);
+    return subset;
   }
 
   get definitions(): ToolDefinition[] {

@@ -30,20 +30,29 @@ export function copy<T>(value: T): T {
 }
 
 export function deepFreeze<T>(value: T): T {
-  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
-  if (Array.isArray(value) || isPlain(value))
-    Object.values(Object.freeze(value)).forEach(deepFreeze);
-  return value;
+  if (Array.isArray(value)) value.forEach(deepFreeze);
+  else if (!isRecord(value) || !isPlain(value)) return value;
+  else for (const key in value) deepFreeze(value[key]);
+  return Object.freeze(value);
 }
 
-/** The length of all the text in a value, or NaN if it holds a number that may have been rounded. */
-export function weigh(value: unknown): number {
+/** Every walk here, and a provider's `JSON.stringify`, has stack enough for this. */
+const DEEPEST = 1000;
+
+/**
+ * The length of all the text in a value. NaN if it holds a number that may have been rounded, or
+ * is too deep to handle.
+ */
+export function weigh(value: unknown, depth = 0): number {
   if (typeof value === 'string') return value.length;
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 1;
   if (typeof value !== 'object' || value === null) return 1;
-  let weight = 1;
-  if (Array.isArray(value)) for (let i = 0; i < value.length; i++) weight += weigh(value[i]);
-  else if (isPlain(value)) for (const key in value) weight += key.length + weigh(value[key]);
+  let weight = depth < DEEPEST ? 1 : Number.NaN;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length && weight; i++) weight += weigh(value[i], depth + 1);
+  } else if (isPlain(value)) {
+    for (const key in value) if (weight) weight += key.length + weigh(value[key], depth + 1);
+  }
   return weight;
 }
 

@@ -1,28 +1,34 @@
-/**
- * An object whose `undefined` fields are fetched from `source` when first read.
- *
- * An `AbortSignal` costs more to make than a whole call does, and most tools never read theirs.
- * A getter on a prototype would be as cheap as this proxy, but `{ ...ctx }` would lose it.
- */
-export function lazy<T extends object>(
-  fields: { [Key in keyof T]: T[Key] | undefined },
-  source: Partial<T>,
-): T {
-  return new Proxy(fields, new Filler(source)) as T;
-}
+// An `AbortSignal` costs more to make than a whole call does, and most tools never read theirs.
 
 type Fields = Record<PropertyKey, unknown>;
 
-class Filler implements ProxyHandler<object> {
+/**
+ * An object whose `undefined` fields are fetched from a source when first read. A getter on the
+ * prototype would be as cheap as this proxy, but `{ ...ctx }` would lose it.
+ */
+export class Lazy {
   readonly #source: Fields;
 
   constructor(source: object) {
     this.#source = source as Fields;
   }
 
-  get(fields: Fields, key: PropertyKey): unknown {
-    if (fields[key] === undefined && key in fields) Reflect.set(fields, key, this.#source[key]);
-    return fields[key];
+  static readonly #filler: ProxyHandler<Lazy & Fields> = {
+    get(fields, key) {
+      const value = fields[key];
+      if (value !== undefined || !(key in fields)) return value;
+      Reflect.set(fields, key, fields.#source[key]);
+      return fields[key];
+    },
+  };
+
+  static open<T>(fields: Lazy & { [Key in keyof T]: T[Key] | undefined }): T {
+    return new Proxy(fields as Lazy & Fields, Lazy.#filler) as T;
+  }
+
+  /** `console.log` would look behind the proxy, and show the fields as `undefined`. */
+  [Symbol.for('nodejs.util.inspect.custom')](): object {
+    return { ...this };
   }
 }
 

@@ -3,11 +3,15 @@ import type { Media } from '../types/results.js';
 
 export function checkMedia(media: Media): Media {
   const { mediaType, data } = media ?? {};
-  if (typeof mediaType === 'string' && (typeof data === 'string' || ArrayBuffer.isView(data))) {
+  if (typeof mediaType === 'string' && (typeof data === 'string' || isBytes(data))) {
     return { mediaType, data };
   }
   throw new TypeError('Media must be { mediaType, data }, with data a string or a Uint8Array');
 }
+
+/** Unlike `instanceof`, this also knows the bytes of another realm. */
+const isBytes = (data: Uint8Array): boolean =>
+  ArrayBuffer.isView(data) && data[Symbol.toStringTag] === 'Uint8Array';
 
 /** Media as plain JSON. */
 export function storeMedia({ mediaType, data }: Media): StoredMedia {

@@ -127,7 +127,7 @@ impl<H: AgentHost> Agent<H> {
         }
         self.watcher.set(None);
         background.changes.notify();
-        if due != Some(true) {
+        if due != Some(true) || engine.destroyed.get() {
             return;
         }
         if f64::from(self.streak.get()) >= engine.config.async_tools.max_continuations {

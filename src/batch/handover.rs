@@ -8,7 +8,7 @@ use crate::{
     call::Call,
     engine::Engine,
     host::Host,
-    wait::{Line, Signal, unless},
+    wait::{Line, Signal},
 };
 use std::{
     cell::{Cell, RefCell},
@@ -17,8 +17,8 @@ use std::{
 
 /// The calls that will share the next request.
 pub struct Handover<H: Host> {
-    preparing: Cell<usize>,
-    asking: Cell<usize>,
+    /// How many calls it still waits for.
+    awaited: Cell<usize>,
     ready: RefCell<Line<Rc<Mailbox<H>>>>,
     progress: Signal,
 }
@@ -26,34 +26,30 @@ pub struct Handover<H: Host> {
 /// A call that the next request waits for, until this is dropped.
 pub struct Expected<H: Host> {
     handover: Rc<Handover<H>>,
-    asking: Cell<bool>,
+    awaited: Cell<bool>,
 }
 
 impl<H: Host> Batch<H> {
     /// A blocking call joins the batch's request. A background call has one to itself.
     pub fn expect(&self, call: &Call<H>) -> Expected<H> {
         let fresh = || {
-            Rc::new(Handover {
-                preparing: Cell::new(0),
-                asking: Cell::new(0),
-                ready: RefCell::default(),
-                progress: Signal::default(),
-            })
+            let (awaited, ready, progress) = Default::default();
+            Rc::new(Handover { awaited, ready, progress })
         };
         let handover =
             if call.policy.background { fresh() } else { self.handover.get_or_init(fresh).clone() };
-        let expected = Expected { handover, asking: Cell::new(false) };
-        expected.count(1);
+        let expected = Expected { handover, awaited: Cell::new(false) };
+        expected.set_awaited(true);
         expected
     }
 }
 
 impl<H: Host> Expected<H> {
-    /// While a call waits for approval, the request need not wait for it.
-    pub fn set_asking(&self, asking: bool) {
-        self.count(-1);
-        self.asking.set(asking);
-        self.count(1);
+    /// The request does not wait for a call while that waits for approval.
+    pub fn set_awaited(&self, awaited: bool) {
+        let count = &self.handover.awaited;
+        count.set(count.get() + usize::from(awaited) - usize::from(self.awaited.replace(awaited)));
+        self.handover.progress.notify();
     }
 
     pub fn join(self, call: &Rc<Call<H>>) -> Rc<Mailbox<H>> {
@@ -65,31 +61,17 @@ impl<H: Host> Expected<H> {
         }
         mailbox
     }
-
-    fn count(&self, change: isize) {
-        let handover = &self.handover;
-        let counter = if self.asking.get() { &handover.asking } else { &handover.preparing };
-        counter.set(counter.get().saturating_add_signed(change));
-        handover.progress.notify();
-    }
 }
 
 impl<H: Host> Drop for Expected<H> {
     fn drop(&mut self) {
-        self.count(-1);
+        self.set_awaited(false);
     }
 }
 
 impl<H: Host> Handover<H> {
     async fn send(self: Rc<Self>, engine: Rc<Engine<H>>) {
-        // An approver that answers at once should not split the request; a person should.
-        let all_in = self.progress.until(|| self.preparing.get() + self.asking.get() == 0);
-        let only_people_left = async {
-            self.progress.until(|| self.preparing.get() == 0).await;
-            engine.timers.sleep(0.0).await;
-            self.progress.until(|| self.preparing.get() == 0).await;
-        };
-        unless(only_people_left, all_in).await;
+        self.progress.until(|| self.awaited.get() == 0).await;
         let ready = self.ready.take().values().cloned().collect();
         Request::send(&engine, ready).await;
     }

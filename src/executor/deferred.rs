@@ -10,6 +10,7 @@ use crate::{
     wait::unless,
     wording,
 };
+use futures::channel::oneshot;
 use std::rc::Rc;
 
 impl<H: Host> Executor<H> {
@@ -35,7 +36,14 @@ impl<H: Host> Executor<H> {
                 entry.call.phase.set(Phase::Ended);
                 entry.call.wake();
                 self.watch_restored();
-                scope.guard(conclude(&self.background, entry, outcome)).await?;
+                // A task of its own, since an abort ends only the wait for it.
+                let (done, concluded) = oneshot::channel::<()>();
+                let (background, entry) = (self.background.clone(), entry.clone());
+                self.engine.start(async move {
+                    conclude(&background, &entry, outcome).await;
+                    drop(done);
+                });
+                let _ = scope.guard(concluded).await?;
                 true
             }
             None => {

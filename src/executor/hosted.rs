@@ -27,26 +27,24 @@ impl<H: Host> Pipeline<H> {
             }
         };
         let supervisor = call.supervisor(&outgrow);
-        let last_word = async {
-            loop {
-                match mailbox.next().await {
-                    Mail::Early(ending) => {
-                        let record = call.format(ending, supervisor.elapsed()).await;
-                        let record = early.get_or_init(|| record);
-                        self.with_ticket(|ticket| self.batch.emit_early(ticket, call, record));
-                    }
-                    Mail::Final(Some(ending)) => return Ok(ending),
-                    Mail::Final(None) => return Err(wording::unreported(&call.name())),
-                    Mail::Rejected(failure) => {
-                        self.fail(failure);
-                        call.host().interrupt(&call.source, Interruption::Cancel);
-                        return Err(call.ending_so_far());
-                    }
+        let outcome = loop {
+            match supervisor.watch(supervisor.started, &mut pin!(mailbox.next())).await {
+                // Formatted outside the watch: the tool's time limit is not the formatter's.
+                Ok(Mail::Early(ending)) => {
+                    let record = call.format(ending, supervisor.elapsed()).await;
+                    let record = early.get_or_init(|| record);
+                    self.with_ticket(|ticket| self.batch.emit_early(ticket, call, record));
                 }
+                Ok(Mail::Final(Some(ending))) => break Ok(ending),
+                Ok(Mail::Final(None)) => break Err(wording::unreported(&call.name())),
+                Ok(Mail::Rejected(failure)) => {
+                    self.fail(failure);
+                    call.host().interrupt(&call.source, Interruption::Cancel);
+                    break Err(call.ending_so_far());
+                }
+                Err(ending) => break Err(ending),
             }
         };
-        let outcome =
-            supervisor.watch(supervisor.started, &mut pin!(last_word)).await.and_then(|it| it);
         mailbox.leave();
 
         let ending = match (outcome, early.get()) {

@@ -2,7 +2,7 @@
 
 use super::deferred;
 use crate::{
-    Failed, Origin,
+    Failed, Failure, Origin,
     background::{Background, Running},
     batch::{Batch, Expected, Ticket},
     call::{Call, Halt, Phase, Ran, Record},
@@ -115,9 +115,9 @@ impl<H: Host> Pipeline<H> {
             Box::pin(call.check_need_for_approval()).await?;
         }
         if call.phase.get() == Phase::Asking {
-            expected.inspect(|expected| expected.set_asking(true));
+            expected.inspect(|expected| expected.set_awaited(false));
             Box::pin(call.win_approval(decision)).await?;
-            expected.inspect(|expected| expected.set_asking(false));
+            expected.inspect(|expected| expected.set_awaited(true));
         }
         call.phase.set(Phase::Cleared);
         Ok(())
@@ -207,7 +207,7 @@ impl<H: Host> Pipeline<H> {
         if in_batch {
             self.batch.fail(failure);
         } else {
-            failure.report(self.call.host(), &[], false);
+            Failure::drop_or_report(failure, self.call.host());
         }
     }
 

@@ -80,8 +80,7 @@ impl Model for JsHost {
     }
 
     fn append_delivery(&self, delivery: &Delivery<Self>) {
-        let delivery = delivery_value(delivery);
-        js(|js| js.append_delivery(delivery.0));
+        js(|js| js.append_delivery(&delivery.message, &slots(delivery.results())));
     }
 
     fn append_turn(&self, turn: Handle) {

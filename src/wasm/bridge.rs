@@ -67,6 +67,7 @@ extern "C" {
     #[wasm_bindgen(method)] pub(super) fn cut(this: &Bridge, result: u32, head: usize, marker: &str, tail: usize);
     #[wasm_bindgen(method)] pub(super) fn emit(this: &Bridge, call: u32, result: u32) -> u32;
     #[wasm_bindgen(method)] pub(super) fn pending(this: &Bridge, call: u32, status: PendingStatus, result: u32) -> u32;
+    #[wasm_bindgen(method)] pub(super) fn results(this: &Bridge, results: &[u32]) -> u32;
     #[wasm_bindgen(method)] pub(super) fn delivery(this: &Bridge, message: &str, results: &[u32]) -> u32;
 
     // Hooks, requests and events
@@ -92,7 +93,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = truncateHistory)] pub(super) fn truncate_history(this: &Bridge, length: usize);
     #[wasm_bindgen(method, js_name = awaitsAnswer)] pub(super) fn awaits_answer(this: &Bridge) -> bool;
     #[wasm_bindgen(method, js_name = appendInput)] pub(super) fn append_input(this: &Bridge, input: u32);
-    #[wasm_bindgen(method, js_name = appendDelivery)] pub(super) fn append_delivery(this: &Bridge, delivery: u32);
+    #[wasm_bindgen(method, js_name = appendDelivery)] pub(super) fn append_delivery(this: &Bridge, message: &str, results: &[u32]);
     #[wasm_bindgen(method, js_name = appendTurn)] pub(super) fn append_turn(this: &Bridge, turn: u32);
     #[wasm_bindgen(method, js_name = appendResult)] pub(super) fn append_result(this: &Bridge, result: u32);
     #[wasm_bindgen(method)] pub(super) fn successor(this: &Bridge, caller: u32) -> u32;

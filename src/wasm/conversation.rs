@@ -224,7 +224,7 @@ impl Conversation {
                 let calls = argument.items();
                 return Box::pin(async move {
                     let results = agent.executor().execute(&scope, calls).await?;
-                    Ok(Rc::new(Handle(js(|js| js.list(&slots(results.iter().map(Rc::as_ref)))))))
+                    Ok(Rc::new(Handle(js(|js| js.results(&slots(results.iter().map(Rc::as_ref)))))))
                 });
             }
             Request::WaitForResults => {
