@@ -1,7 +1,8 @@
 // Warm-up, samples and the median.
 
-const SAMPLE_MS = 25;
-const FEWEST_SAMPLES = 3;
+/** Few and long, since the median of short samples would leave out full garbage collections. */
+const SAMPLES = 3;
+const MS_BETWEEN_TURNS = 25;
 
 export const eventLoopTurn = () => new Promise((resolve) => setImmediate(resolve));
 
@@ -11,33 +12,35 @@ export function median(values) {
 }
 
 /**
- * The median milliseconds of `run`, after a warm-up as long as the measurement: `seconds` in all.
- * `check` gets what each run gave, off the clock.
+ * The median milliseconds of `work.run`, after a warm-up as long as the measurement: `seconds` in
+ * all. `work.check` gets what each run gave, off the clock.
  */
-export async function timePerRun({ run, check }, seconds) {
-  const sampleFor = async (fewest) => {
-    const samples = [];
-    const end = performance.now() + seconds * 500;
-    while (samples.length < fewest || performance.now() < end) {
-      samples.push(await sample(run, check));
-    }
-    return samples;
-  };
-  await sampleFor(1);
-  return median(await sampleFor(FEWEST_SAMPLES));
+export async function timePerRun(work, seconds) {
+  const half = seconds * 500;
+  await sample(work, half);
+  const samples = [];
+  while (samples.length < SAMPLES) samples.push(await sample(work, half / SAMPLES));
+  return median(samples);
 }
 
-async function sample(run, check) {
+/** The mean of the runs that fit in this time, or of one. */
+async function sample({ run, check }, ms) {
+  const end = performance.now() + ms;
   let spent = 0;
   let runs = 0;
-  for (; spent < SAMPLE_MS; runs++) {
+  do {
+    const nextTurn = performance.now() + MS_BETWEEN_TURNS;
+    do {
+      const began = performance.now();
+      const outcome = await run();
+      spent += performance.now() - began;
+      runs++;
+      check(outcome);
+    } while (performance.now() < nextTurn);
+    // Timed, so that work put off until later, such as finalizers, is paid for.
     const began = performance.now();
-    const outcome = await run();
+    await eventLoopTurn();
     spent += performance.now() - began;
-    check(outcome);
-  }
-  // Timed, so that work put off until later, such as finalizers, is paid for.
-  const began = performance.now();
-  await eventLoopTurn();
-  return (spent + performance.now() - began) / runs;
+  } while (performance.now() < end);
+  return spent / runs;
 }

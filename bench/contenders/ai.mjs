@@ -30,10 +30,12 @@ export function prepare(script, onResult) {
 
 const generateSteps = async (options) => (await generateText(options)).steps;
 
-async function streamSteps(options) {
+const lowMemoryParts = (options) => experimental_streamTextLowMemory(options).stream;
+
+export async function streamSteps(options, partsOf = lowMemoryParts) {
   const steps = [];
   const onStepEnd = (step) => steps.push(step);
-  for await (const _part of experimental_streamTextLowMemory({ ...options, onStepEnd }).stream);
+  for await (const _part of partsOf({ ...options, onStepEnd }));
   return steps;
 }
 

@@ -8,8 +8,9 @@ import { ToolNode, toolsCondition } from '@langchain/langgraph/prebuilt';
 import { custom } from 'zod';
 import { gather, wholeOf } from './parts.mjs';
 
+// Tracing is turned on by the environment, here and in LibreChat.
 for (const name of Object.keys(process.env)) {
-  if (/^LANG(CHAIN|SMITH)_TRACING/.test(name)) delete process.env[name];
+  if (/^LANG(CHAIN|SMITH|FUSE)_/.test(name)) delete process.env[name];
 }
 
 const State = Annotation.Root({

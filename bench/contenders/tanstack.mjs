@@ -2,7 +2,7 @@
 
 import { chat, maxIterations } from '@tanstack/ai';
 
-export function prepare(script, onResult, middleware = []) {
+export function prepare(script, onResult, runChat = chat) {
   const tools = script.tools.map(({ name, description, parameters, check, execute }) => ({
     name,
     description,
@@ -14,23 +14,26 @@ export function prepare(script, onResult, middleware = []) {
         jsonSchema: { input: () => parameters },
       },
     },
-    execute,
+    execute: async (args) => JSON.stringify(await execute(args)),
   }));
   return async () => {
     const nextTurn = script.play();
     const chatStream = ({ messages }) => stream(nextTurn(messages));
     const outcome = {};
-    const keepHistory = { onFinish: ({ messages }) => Object.assign(outcome, { messages }) };
-    const chunks = chat({
+    const watch = {
+      onAfterToolCall: onResult,
+      onFinish: ({ messages }) => Object.assign(outcome, { messages }),
+    };
+    const chunks = runChat({
       adapter: { kind: 'text', name: 'scripted', model: 'scripted', chatStream },
       threadId: 'thread',
       messages: [{ role: 'user', content: script.prompt }],
       tools,
-      middleware: [...middleware, keepHistory],
+      middleware: [watch],
       agentLoopStrategy: maxIterations(script.turns.length),
       debug: false,
     });
-    for await (const { type } of chunks) if (type === 'TOOL_CALL_RESULT') onResult?.();
+    for await (const _chunk of chunks);
     return outcome;
   };
 }

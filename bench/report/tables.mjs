@@ -1,6 +1,6 @@
 // Measured tables as Markdown, padded so that they also read well in a terminal.
 
-import { PEERS } from '../contenders/index.mjs';
+import { PEERS } from '../contenders.mjs';
 
 export const figure = (value) =>
   value?.toLocaleString('en-US', { maximumSignificantDigits: 3 }) ?? '';
@@ -29,6 +29,7 @@ const DERIVED = {
   overhead: AGAINST_GOAL,
   chromium: AGAINST_GOAL,
   growth: { Growth: ({ cells }) => ratio(cells.large, cells.small) },
+  hosts: { Ratio: ({ cells }) => ratio(cells.adapted, cells.bare) },
 };
 
 export function markdown({ id, columns, rows }) {

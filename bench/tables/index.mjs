@@ -3,8 +3,9 @@
 
 import { chromium } from './chromium.mjs';
 import { growth } from './growth.mjs';
+import { hosts } from './hosts.mjs';
 import { latency } from './latency.mjs';
 import { overhead } from './overhead.mjs';
 import { size } from './size.mjs';
 
-export const TABLES = [overhead, size, latency, growth, chromium];
+export const TABLES = [overhead, size, latency, growth, hosts, chromium];

@@ -1,7 +1,7 @@
 // What a person waits for, with a model and tools that take real time.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { load, PEERS } from '../contenders/index.mjs';
+import { load, PEERS } from '../contenders.mjs';
 import { median } from '../measure.mjs';
 import { checkRun, found, LOOKUP, lookupCall, scriptOf, toolOf } from '../script.mjs';
 

@@ -1,6 +1,6 @@
 // The cost of the loop itself, beside the peers and the floor.
 
-import { load, PEERS } from '../contenders/index.mjs';
+import { load, PEERS } from '../contenders.mjs';
 import { eventLoopTurn, timePerRun } from '../measure.mjs';
 import { watchMemory } from '../memory.mjs';
 import {

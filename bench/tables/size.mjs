@@ -2,7 +2,7 @@
 
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { PEERS } from '../contenders/index.mjs';
+import { PEERS } from '../contenders.mjs';
 
 async function bundle(name) {
   const { build } = await import('esbuild');

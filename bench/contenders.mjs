@@ -3,4 +3,4 @@
 
 export const PEERS = ['pi', 'ai', 'tanstack', 'langgraph'];
 
-export const load = (name) => import(`./${name}.mjs`);
+export const load = (name) => import(`./contenders/${name}.mjs`);
