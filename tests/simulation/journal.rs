@@ -107,7 +107,11 @@ pub enum Fact {
     RunEnded {
         ok: bool,
     },
-    Continued,
+    /// A continuation opens with these results, while other calls are `running` or not.
+    Continued {
+        results: Vec<Outcome>,
+        running: bool,
+    },
     ContinuationLimit,
     /// An executor's user was given background results.
     Took(Vec<Outcome>),

@@ -52,7 +52,8 @@ fn background_results_share_a_window_that_closes_when_nothing_else_runs() {
     let calls = [100.0, 300.0, 1000.0].map(|span| Plan { tool, ..takes(span) });
     let journal = play(Setup { agent: true, window: 500.0, ..Setup::default() }, 0.0, calls.into());
 
-    let continuations = journal.entries.iter().filter(|entry| entry.fact == Fact::Continued);
+    let continuations =
+        journal.entries.iter().filter(|it| matches!(it.fact, Fact::Continued { .. }));
     assert_eq!(Vec::from_iter(continuations.map(|entry| entry.at)), [600.0, 1000.0]);
 }
 

@@ -186,6 +186,8 @@ pub enum Action {
     AbortCurrent,
     Cancel(usize),
     CancelAll,
+    /// Replaces the history with one that lacks the paused calls.
+    Rewrite,
     Destroy,
     /// Kills the process, and restores the last checkpoint, or else a snapshot taken just now.
     Crash,

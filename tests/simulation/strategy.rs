@@ -109,14 +109,14 @@ prop_compose! {
 prop_compose! {
     fn user_move()(
         cue in 0..3usize, time in select(SPANS), count in 0..16u32,
-        action in 0..18usize, pick in 0..4usize, bits in any::<u8>(),
+        action in 0..19usize, pick in 0..4usize, bits in any::<u8>(),
     ) -> Move {
         use Action::*;
         let cues = [Cue::After(time), Cue::Steps(count), Cue::Callbacks(count)];
         let actions = [
             Run, Run, Run, RunUntilIdle, Resume(!0), Resume(bits), Deliver, Deliver, Replace(pick),
             Wait, Abort(pick), Abort(pick), AbortCurrent, Cancel(pick), Cancel(pick), Crash, Crash,
-            if pick < 2 { CancelAll } else { Destroy },
+            Rewrite, if pick < 2 { CancelAll } else { Destroy },
         ];
         Move(cues[cue], actions[action])
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     host::{Caller, Data, Process},
-    journal::{Answer, Fact, Outcome, Source, Step, Text},
+    journal::{Answer, Fact, Message, Outcome, Source, Step, Text},
     schedule::{Action, Plan},
     world::{Engine, World},
 };
@@ -12,7 +12,8 @@ use std::{
     rc::Rc,
 };
 use toolrun::{
-    Agent, Delivery, Ending, Executor, Failed, Given, Millis, Opening, Origin, Scope, host::Tools,
+    Agent, Delivery, Ending, Executor, Failed, Given, Millis, Opening, Origin, Pending, Scope,
+    host::Tools,
 };
 
 type Reply = Result<Answer, Failed<Process>>;
@@ -57,6 +58,10 @@ impl World {
             (Action::CancelAll, _) => {
                 drop_all();
                 executor.cancel_all();
+                let done = |it: &Pending<Process>| (it.call().number, it.result().is_some());
+                let before = Vec::from_iter(pending.iter().map(done));
+                let kept = executor.pending().iter().any(|it| before.contains(&done(it)));
+                self.expect(!kept, "cancelling everything leaves something");
             }
             (Action::Destroy, _) => {
                 process.destroyed.set(true);
@@ -114,6 +119,12 @@ impl World {
                 self.request(false, async move |_| agent.idle().await.map(|_| Answer::Nothing));
             }
             Action::AbortCurrent => agent.abort(process.text(Source::User, 0)),
+            Action::Rewrite => {
+                if agent.release_history().is_ok() && process.has_open_calls() {
+                    process.history.borrow_mut().pop();
+                    process.history.borrow_mut().push(Message::Assistant(Vec::new()));
+                }
+            }
             Action::Crash => self.crash_due.set(true),
             _ => {}
         }

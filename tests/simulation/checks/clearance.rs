@@ -2,10 +2,10 @@
 
 use super::{
     Check, Story,
-    story::{first, moments},
+    story::{Moment, first, moments},
 };
 use crate::{
-    journal::{Hook, Step},
+    journal::{Entry, Fact, Hook, Step},
     schedule::{Arguments, End, Say},
 };
 
@@ -37,6 +37,15 @@ pub fn runs_only_as_cleared(story: &Story) -> Check {
     }
     let as_cleared = matches!(start.fact, Step::Started { arguments, .. } if arguments == cleared);
     ensure!(as_cleared, "runs with other arguments than {cleared:?}");
+
+    let Step::Started { origin, .. } = start.fact else { unreachable!() };
+    let journal = story.journal;
+    // An agent may go on in the context of an aborted run, with results of an earlier one.
+    let aborted = origin.and_then(|request| journal.find(&Fact::Aborted(request)));
+    let aborted = aborted.filter(|abort| !setup.agent || story.steps[0].index < abort.index);
+    for stop in [aborted, journal.destroyed(start.life)].into_iter().flatten() {
+        ensure!(start.index < stop.index, "starts after {stop:?}");
+    }
 
     let early = first!(story, Step::Sealed).is_none_or(|sealed| start.index < sealed.index);
     ensure!(!early || setup.starts_early(tool), "starts before its turn is complete");
@@ -80,10 +89,26 @@ pub fn a_failed_hook_stops_the_batch(stories: &[Story]) -> Check {
     let blocking = || stories.iter().filter(|story| first!(story, Step::Backgrounded).is_none());
     for failed in blocking() {
         let threw = first!(failed, Step::Answered(hook, Say::Throw) if hook != Hook::Format);
-        let Some(threw) = threw.filter(|it| !failed.journal.any_stop_before(it.index)) else {
+        // A hook that throws after its call has been given up on has no batch left to fail.
+        let awaited =
+            |threw: &&Moment| first!(failed, Step::Made(_)).is_none_or(|it| it.index > threw.index);
+        let Some(threw) =
+            threw.filter(awaited).filter(|it| !failed.journal.any_stop_before(it.index))
+        else {
             continue;
         };
-        for other in blocking().filter(|other| other.steps[0].fact == failed.steps[0].fact) {
+        let journal = failed.journal;
+        let is_end = |it: &&Entry| matches!(it.fact, Fact::RunEnded { .. });
+        let end = match journal.setup.agent {
+            true => journal.entries[threw.index..].iter().find(is_end),
+            false => journal.end_of(failed.batch()),
+        };
+        let succeeds = end.is_some_and(|end| {
+            let ok = matches!(end.fact, Fact::RunEnded { ok: true } | Fact::Finished(_, Ok(_)));
+            ok && !journal.any_stop_before(end.index)
+        });
+        ensure!(!succeeds, "a batch succeeds though a hook of call {} threw", failed.call);
+        for other in blocking().filter(|other| other.batch() == failed.batch()) {
             let late = other.start().is_some_and(|it| it.life == threw.life && it.at > threw.at);
             ensure!(!late, "call {} starts after a hook of call {} threw", other.call, failed.call);
         }

@@ -56,9 +56,7 @@ pub fn is_emitted_once(story: &Story) -> Check {
         ensure!(silent || threw.life != life, "is emitted though its after-hook threw");
     }
 
-    let Step::Called(batch) = story.steps[0].fact else { unreachable!() };
-    let end =
-        journal.entries.iter().find(|it| matches!(it.fact, Fact::Finished(it, _) if it == batch));
+    let end = journal.end_of(story.batch());
     if let Some(end) = end.filter(|it| !journal.setup.agent && !journal.any_stop_before(it.index)) {
         ensure!(last.index < end.index, "is still being emitted when its batch ends");
     }

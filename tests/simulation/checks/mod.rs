@@ -11,6 +11,7 @@ macro_rules! ensure {
 }
 
 mod clearance;
+mod continuation;
 mod delivery;
 mod emission;
 mod ledger;
@@ -51,7 +52,9 @@ pub fn all(journal: &Journal) -> Check {
     clearance::a_failed_hook_stops_the_batch(&stories)?;
     promptness::aborted_requests_end_at_once(journal)?;
     delivery::keeps_the_order_of_arrival(journal, &stories)?;
-    delivery::continues_when_due(journal, &stories)?;
+    continuation::continues_when_due(journal, &stories)?;
+    continuation::continues_only_when_due(journal)?;
+    promptness::requests_wait_for_calls_and_not_for_people(&stories)?;
     scheduling::locks_exclude_in_call_order(&stories)?;
     scheduling::slots_are_limited(&stories)
 }

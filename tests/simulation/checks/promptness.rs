@@ -82,6 +82,26 @@ pub fn is_stopped_in_time(story: &Story) -> Check {
     Ok(())
 }
 
+/// A batch's hosted calls are handed over together, but for those that wait for approval.
+pub fn requests_wait_for_calls_and_not_for_people(stories: &[Story]) -> Check {
+    let hosted = || stories.iter().filter(|it| it.plan.tool.hosted && !it.plan.tool.background);
+    let unguarded = |story: &&Story| !story.plan.tool.guarded;
+    for story in hosted().filter(unguarded) {
+        let Some(start) = story.start() else { continue };
+        let peers = || hosted().filter(|peer| peer.batch() == story.batch());
+        let apart = peers().filter(unguarded).flat_map(Story::start).any(|it| it.at != start.at);
+        ensure!(!apart, "call {} is handed over apart from its batch", story.call);
+
+        let steps = peers().flat_map(|peer| &peer.steps).filter(|step| match step.fact {
+            Step::Answered(hook, _) => hook != Hook::Approval,
+            step => matches!(step, Step::Validated | Step::Sealed | Step::Made(_)),
+        });
+        let prompt = story.journal.setup.checkpoints || follows_at_once(start, steps);
+        ensure!(prompt, "call {} is handed over late", story.call);
+    }
+    Ok(())
+}
+
 pub fn aborted_requests_end_at_once(journal: &Journal) -> Check {
     for end in &journal.entries {
         let Fact::Finished(request, _) = end.fact else { continue };

@@ -43,6 +43,11 @@ impl<'a> Story<'a> {
         stories
     }
 
+    pub fn batch(&self) -> usize {
+        let Step::Called(batch) = self.steps[0].fact else { unreachable!() };
+        batch
+    }
+
     pub fn start(&self) -> Option<&Moment> {
         first!(self, Step::Started { .. })
     }
@@ -108,6 +113,10 @@ impl Journal {
 
     pub fn destroyed(&self, life: usize) -> Option<&Entry> {
         self.entries.iter().find(|it| it.life == life && it.fact == Fact::Did(Action::Destroy))
+    }
+
+    pub fn end_of(&self, request: usize) -> Option<&Entry> {
+        self.entries.iter().find(|it| matches!(it.fact, Fact::Finished(it, _) if it == request))
     }
 
     pub fn last_life(&self) -> usize {

@@ -152,7 +152,10 @@ impl Model for Process {
             RunEvent::Started => Fact::RunStarted,
             RunEvent::Completed(_) => Fact::RunEnded { ok: true },
             RunEvent::Failed(_) => Fact::RunEnded { ok: false },
-            RunEvent::Continued(_) => Fact::Continued,
+            RunEvent::Continued(delivery) => Fact::Continued {
+                results: self.read_delivery(delivery),
+                running: self.world.engine().executor().has_pending(),
+            },
             RunEvent::ContinuationLimit(_) => Fact::ContinuationLimit,
             RunEvent::Injected(..) => return self.call_back(caller.request),
         };

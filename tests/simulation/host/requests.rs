@@ -8,7 +8,7 @@ use crate::{
     journal::{Source, Step},
     schedule::{End, Report as Says},
 };
-use std::{collections::BTreeSet, ops::Deref, rc::Rc};
+use std::{cell::Cell, collections::BTreeSet, ops::Deref, rc::Rc};
 use toolrun::{
     Ending, Status,
     host::{Report, Requests, Wait},
@@ -94,16 +94,28 @@ impl Requests for Process {
                 }
             });
         }
+        let abandoned = Rc::<Cell<bool>>::default();
+        let request = self.hold(Data::Request(feed, abandoned.clone()));
         self.after(longest, move |this| {
+            let now = this.world.events.now.get();
+            let given_up = |it: &Handed| it.signalled.get().is_some_and(|at| at < now);
+            let formatting = |it: &Handed| it.plan.format.0.is_some();
+            let deserted = handed.iter().all(|call| given_up(call) && !formatting(call));
+            this.world.expect(abandoned.get() || !deserted, "a request is left to run for nobody");
             let _ = sender.unbounded_send(last_word(this, &handed));
             sender.close_channel();
         });
         self.call_back(calls[0].1.request.get());
-        self.hold(Data::Request(feed))
+        request
     }
 
     fn next_report(&self, request: &Value) -> impl Wait<Report<Value>> + use<> {
-        let Data::Request(feed) = &request.data else { panic!("this is no request") };
+        let Data::Request(feed, _) = &request.data else { panic!("this is no request") };
         feed.next()
+    }
+
+    fn abandon_request(&self, request: &Value) {
+        let Data::Request(_, abandoned) = &request.data else { panic!("this is no request") };
+        abandoned.set(true);
     }
 }

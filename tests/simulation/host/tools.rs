@@ -138,6 +138,7 @@ impl Tools for Process {
         if !call.running.take() {
             return false;
         }
+        call.signalled.set(Some(self.world.events.now.get()));
         self.note(call.number, Step::Signalled);
         if !call.plan.ignores_signal {
             let state = call.state.clone();

@@ -16,7 +16,7 @@ use std::{
     rc::Rc,
 };
 use toolrun::{
-    RunStatus,
+    Millis, RunStatus,
     host::{Report, ToolEnd},
 };
 
@@ -32,7 +32,8 @@ pub enum Data {
     Arguments(Arguments),
     Decisions(u8),
     Response(RunStatus),
-    Request(Feed<Report<Value>>),
+    /// A request's reports, and whether it has been abandoned.
+    Request(Feed<Report<Value>>, Rc<Cell<bool>>),
     /// A call, its arguments, and whether it has deferred.
     SavedCall(usize, Arguments, bool),
     SavedResult(Outcome),
@@ -75,6 +76,7 @@ pub struct State {
     pub arguments: Cell<Arguments>,
     /// Whether its tool is at work, here or elsewhere, and has not been signalled.
     pub running: Cell<bool>,
+    pub signalled: Cell<Option<Millis>>,
     pub last_end: Cell<Option<End>>,
     pub attempts: Cell<usize>,
     pub emissions: Cell<usize>,
@@ -137,6 +139,7 @@ impl Process {
             request: Cell::new(request),
             arguments: Cell::new(plan.arguments.1),
             running: Cell::default(),
+            signalled: Cell::default(),
             last_end: Cell::default(),
             attempts: Cell::default(),
             emissions: Cell::default(),
