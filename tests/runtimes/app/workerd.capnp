@@ -6,7 +6,7 @@ const config :Workerd.Config = (
 );
 
 const worker :Workerd.Worker = (
-  compatibilityDate = "2025-01-01",
+  compatibilityDate = "2026-06-01",
   modules = [
     (name = "workerd.js", esModule = embed "bundled/workerd.js"),
     (name = "toolrun.wasm", wasm = embed "bundled/toolrun.wasm"),

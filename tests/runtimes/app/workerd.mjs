@@ -1,4 +1,8 @@
+import { Executor } from 'toolrun';
 import { job } from './job.mjs';
+
+// workerd allows eval only at start-up. Compiling a schema now must not break those that follow.
+Executor.create({ tools: [{ name: 'early', execute() {} }] });
 
 export default {
   async fetch(request, env) {
