@@ -1,6 +1,6 @@
 // Builds the package into dist/: the wasm, then the JavaScript around it, then the types.
 
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { declare } from './declarations.mjs';
 import { needPackages, root, say } from './toolchain.mjs';
@@ -8,9 +8,9 @@ import { buildWasm } from './wasm.mjs';
 
 const { exports } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 /** Each export's path under both pkg-template/ and dist/, without its ending. */
-const entries = Object.values(exports)
-  .flatMap((entry) => entry.import?.default.match(/dist\/(.+)\.js/)[1] ?? [])
-  .filter((entry) => existsSync(join(root, 'pkg-template', `${entry}.ts`)));
+const entries = Object.values(exports).flatMap(
+  (entry) => entry.import?.default.match(/dist\/(.+)\.js/)[1] ?? [],
+);
 
 needPackages();
 buildWasm();

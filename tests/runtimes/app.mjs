@@ -1,9 +1,17 @@
 // A user's project, outside the checkout: the files of app/, and toolrun installed by npm.
 
 import { execFile } from 'node:child_process';
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll } from 'vitest';
 import { root } from '../../scripts/toolchain.mjs';
@@ -41,12 +49,16 @@ export function emptyApp() {
   return { folder, path, write, run };
 }
 
-/** The same, with the tarball of the current build installed. */
-export async function installedApp() {
+/** The same, with the current build's tarball installed, and links to some of our packages. */
+export async function installedApp(linked = []) {
   const app = emptyApp();
   // Packing would otherwise build again, and empty dist/ under the other tests.
   const { stdout } = await app.run('npm', ['pack', root, '--ignore-scripts', '--silent']);
   const tarball = app.path(stdout.trim());
   await app.run('npm', ['install', tarball, '--offline']);
+  for (const name of linked) {
+    mkdirSync(dirname(app.path('node_modules', name)), { recursive: true });
+    symlinkSync(join(root, 'node_modules', name), app.path('node_modules', name));
+  }
   return { ...app, tarball };
 }

@@ -47,7 +47,7 @@ const BUNDLERS = {
     const warn = (message) => warnings.push(message);
     const customLogger = { ...createLogger('silent'), warn, warnOnce: warn };
     app.write('index.html', page(entry));
-    await vite({ root: app.folder, customLogger, build: { outDir } });
+    await vite({ root: app.folder, logLevel: 'warn', customLogger, build: { outDir } });
     return warnings;
   },
   async webpack(entry, folder) {

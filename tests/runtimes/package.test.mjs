@@ -1,12 +1,20 @@
-import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { describe, expect, test } from 'vitest';
-import { root } from '../../scripts/toolchain.mjs';
-import { bin, installedApp } from './app.mjs';
+import { findNode, root } from '../../scripts/toolchain.mjs';
+import { bin, emptyApp, installedApp } from './app.mjs';
+
+const { exports, peerDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const peers = Object.keys(peerDependencies);
+const subpaths = Object.keys(exports)
+  .filter((path) => exports[path].import)
+  .map((path) => `toolrun${path.slice(1)}`);
 
 const app = await installedApp();
+const withPeers = await installedApp(peers);
+const withSchemas = await installedApp(['zod', 'typebox']);
 
 test('it installs nothing but itself', () => {
   const installed = readdirSync(app.path('node_modules')).filter((name) => !name.startsWith('.'));
@@ -28,16 +36,22 @@ test('the main entry, bundled and minified, is at most 150 KB gzipped', async ()
   expect(gzipSync(outputFiles[0].contents, { level: 9 }).length).toBeLessThanOrEqual(150_000);
 });
 
-test('the adapters import only Node, toolrun and its declared peers', async () => {
-  const manifest = JSON.parse(readFileSync(app.path('node_modules/toolrun/package.json'), 'utf8'));
-  // The app has no other package, so any other import fails the build.
-  await build({
-    absWorkingDir: app.folder,
-    entryPoints: ['node_modules/toolrun/dist/adapters/*/index.js'],
-    external: Object.keys(manifest.peerDependencies),
-    bundle: true,
-    platform: 'node',
-    outdir: 'adapters',
+const other = emptyApp();
+test('it installs beside any version of a peer', async () => {
+  const folders = peers.map((name, index) => {
+    mkdirSync(other.path(`peer-${index}`));
+    other.write(`peer-${index}/package.json`, JSON.stringify({ name, version: '0.0.1' }));
+    return `./peer-${index}`;
+  });
+  await other.run('npm', ['install', ...folders, app.tarball, '--offline']);
+});
+
+describe.each([20, 24])('on Node %i, beside its peers', (major) => {
+  test.each(subpaths)('import and require give the same names from %s', async (subpath) => {
+    const { stdout } = await withPeers.run(findNode(major), ['exports.cjs', subpath]);
+    const { imported, required } = JSON.parse(stdout);
+    expect(imported).not.toEqual([]);
+    expect(required).toEqual(imported);
   });
 });
 
@@ -46,11 +60,8 @@ test.each(['openai', 'anthropic'])('without its package, %s says what to install
   expect(stdout).toContain(`npm install @ai-sdk/${name}`);
 });
 
-describe('strict TypeScript, with no peer, no @types/node and no skipLibCheck', async () => {
-  const app = await installedApp();
-  for (const name of ['zod', 'typebox'])
-    symlinkSync(join(root, 'node_modules', name), app.path('node_modules', name));
-  cpSync(app.path('bare.mts'), app.path('bare.cts'));
+describe('strict TypeScript, with no peer, no @types/node and no skipLibCheck', () => {
+  cpSync(withSchemas.path('bare.mts'), withSchemas.path('bare.cts'));
   const strict = '--noEmit --strict --exactOptionalPropertyTypes --noUncheckedIndexedAccess';
 
   test.each([
@@ -58,5 +69,5 @@ describe('strict TypeScript, with no peer, no @types/node and no skipLibCheck', 
     'consumer.mts --module preserve --target esnext',
     'bare.mts --module node16 --target es2022 --declaration',
     'bare.cts --module node16 --target es2022 --declaration',
-  ])('tsc %s', (args) => app.run(bin('tsc'), `${args} ${strict}`.split(' ')));
+  ])('tsc %s', (args) => withSchemas.run(bin('tsc'), `${args} ${strict}`.split(' ')));
 });
