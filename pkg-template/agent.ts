@@ -155,7 +155,7 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
 
   #inherit(options: RunOptions | undefined): RunOptions {
     if (options?.context !== undefined) this.#context = options.context;
-    return { signal: options?.signal, context: this.#context };
+    return { ...options, context: this.#context };
   }
 }
 

@@ -92,6 +92,15 @@ impl<H: Host> Checkpoints<H> {
         Watch { checkpoints: self, failure }
     }
 
+    pub fn is_quiet(&self) -> bool {
+        !self.scheduled.get() && !self.in_flight.get()
+    }
+
+    /// Waits until no save is under way or due.
+    pub async fn quiet(&self) {
+        self.progress.until(|| self.is_quiet()).await;
+    }
+
     /// Saves nothing that happens from now on.
     pub fn close(&self) {
         if self.scheduled.get() {
@@ -161,7 +170,7 @@ impl<H: Host> Watch<'_, H> {
             this.touch();
         }
         let changes = this.changes.get();
-        let over = || this.closed.get() && !this.scheduled.get() && !this.in_flight.get();
+        let over = || this.closed.get() && this.is_quiet();
         if this.offered.get() < changes {
             this.schedule();
             this.progress.until(|| this.offered.get() >= changes || over()).await;

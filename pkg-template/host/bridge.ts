@@ -1,6 +1,7 @@
 // What the engine asks of JavaScript about hooks and the host's own tools. With the classes it
 // extends, this is all that an executor needs. `src/wasm/bridge.rs` declares the same methods.
 
+import { refuseForeign } from '../setup/check.js';
 import type { ApprovalDecision, Status } from '../types/results.js';
 import { copy, isRecord } from '../values/data.js';
 import { messageOf, toText } from '../values/text.js';
@@ -13,11 +14,16 @@ import { ResultBridge } from './result-bridge.js';
 /** Decisions by call id, as they were when `resume` was called. */
 export type Decisions = ReadonlyMap<string, ApprovalDecision>;
 
+// Other libraries' words. Ignoring one would run a tool, or show an output, against the hook's will.
+const FOREIGN_VERDICTS = { denied: 'deny', block: 'deny', blocked: 'deny', arguments: 'args' };
+const FOREIGN_CHANGES = { output: 'result' };
+
 export class Bridge extends ResultBridge {
   beforeCall(slot: number): Answer {
     const ask = (): unknown => this.options.hooks?.onBeforeToolCall?.(this.call(slot).forHook());
     return this.ask(ask, (verdict) => {
       if (!isRecord(verdict)) return Tag.Ok;
+      refuseForeign(verdict, FOREIGN_VERDICTS, 'onBeforeToolCall');
       const { deny, args } = verdict;
       if (deny !== undefined && deny !== null && deny !== false) return this.#deny(deny);
       if ('result' in verdict) return this.answer(Tag.Replace, verdict.result);
@@ -59,7 +65,9 @@ export class Bridge extends ResultBridge {
     const call = { ...this.call(slot).forHook(), ok, status, result, error, duration };
     const ask = (): unknown => this.options.hooks?.onAfterToolCall?.(call);
     return this.ask(ask, (change) => {
-      if (!isRecord(change) || !('result' in change)) return Tag.Ok;
+      if (!isRecord(change)) return Tag.Ok;
+      refuseForeign(change, FOREIGN_CHANGES, 'onAfterToolCall');
+      if (!('result' in change)) return Tag.Ok;
       if (ok) return this.answer(Tag.Replace, change.result);
       // A hook that passes `result` through has none to pass for a failure.
       if (change.result === undefined) return Tag.Ok;

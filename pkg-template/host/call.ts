@@ -1,7 +1,8 @@
-import type { Entry } from '../setup/toolset.js';
+import type { Entry } from '../setup/entry.js';
 import type { HookCall } from '../types/options.js';
 import type { PendingApproval } from '../types/results.js';
 import type { Arguments, Deferred, ToolContext, ToolOptions } from '../types/tools.js';
+import { checksum } from '../values/checksum.js';
 import { copy, isRecord, randomHex, weigh } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
@@ -41,6 +42,10 @@ export class Call extends LazyAbort {
   input: unknown;
   /** What the tool gets. */
   args: Arguments = {};
+  /** Whether `args` are what its schema gave. */
+  #valid = false;
+  /** The arguments that another process put up for approval. */
+  #shown: Arguments | undefined;
   /** Whether its tool is at work, here or elsewhere. */
   running = false;
   deferral: Deferral | undefined;
@@ -93,18 +98,48 @@ export class Call extends LazyAbort {
   accept(args: Arguments): void {
     this.input = this.args = args;
     if (this.recorder) {
-      this.input = copy(args);
+      // A provider would refuse half of a surrogate pair, in this request and every later one.
+      this.input = copy(args, true);
       this.recorder(this.name, this.input as Arguments);
     }
+  }
+
+  /** Takes arguments from a snapshot. They are validated again before they run. */
+  restore(args: Arguments, input: unknown): void {
+    this.#shown = this.args = args;
+    this.input = input;
+  }
+
+  /** Takes what the schema made of the arguments. */
+  takeValidated(args: Arguments): void {
+    const shown = this.#shown;
+    // A default such as the time of day comes out differently, and what runs is what was shown.
+    this.args = shown && checksum(toJson(args)) !== checksum(shown) ? shown : args;
+    this.#shown = undefined;
+    this.#valid = true;
+  }
+
+  /** The arguments as a person would be shown them, while no tool can have changed them. */
+  get validated(): Arguments | undefined {
+    return this.#shown ?? (this.#valid && !this.startTime ? this.args : undefined);
   }
 
   forHook(args = this.args): HookCall {
     return { toolCallId: this.id, toolName: this.name, args, context: this.context };
   }
 
-  /** With a copy of the arguments, so that what runs is what was shown. */
+  /** A copy, so that whoever is shown the arguments cannot change what runs. */
+  shownArgs(): Arguments {
+    try {
+      return copy(this.args);
+    } catch {
+      // Its tool or its schema has made something of them that cannot be copied.
+      return this.args;
+    }
+  }
+
   forApproval(): PendingApproval {
-    return { toolCallId: this.id, toolName: this.name, args: copy(this.args) };
+    return { toolCallId: this.id, toolName: this.name, args: this.shownArgs() };
   }
 
   forTool(): ToolContext {

@@ -1,6 +1,9 @@
+import { refuseForeign } from '../setup/check.js';
 import type { ExecuteOptions, OnResult } from '../types/options.js';
 import type { Usage } from '../types/results.js';
 import { randomHex } from '../values/data.js';
+
+const FOREIGN = { abortSignal: 'signal' };
 
 /** One batch, run, continuation or wait: who asked for it, and the promise they hold. */
 export class Execution {
@@ -16,6 +19,7 @@ export class Execution {
     | undefined;
 
   constructor(options?: ExecuteOptions, id?: string) {
+    if (options) refuseForeign(options, FOREIGN, 'options');
     this.context = options?.context;
     this.onResult = options?.onResult;
     this.#signal = options?.signal ?? undefined;

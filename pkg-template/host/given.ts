@@ -7,8 +7,6 @@ import { Call } from './call.js';
 import type { Execution } from './execution.js';
 import { type Outcome, outcomeOf } from './request.js';
 
-const FAILURES: readonly string[] = ['error', 'timeout', 'denied', 'cancelled', 'skipped'];
-
 export function givenOutcomes(
   results: readonly (ToolResult | ToolExecuteResult)[],
   execution: Execution,
@@ -27,12 +25,16 @@ export function givenOutcomes(
       typeof result;
     const name = String(toolName ?? names.get(toolCallId) ?? 'unknown');
     const call = new Call(toolCallId, name, {}, execution, bridge.emitter);
-    if (!FAILURES.includes(status)) {
+    if (['success', 'withheld', undefined].includes(status)) {
       if (media) call.toModelOutput = () => ({ text: String(content), media });
       return [call, 'success', content];
     }
     // A `ToolResult` has the prefix that the engine is about to add.
     const bare = typeof content === 'string' ? content.replace(/^Error: /, '') : content;
-    return [call, status, outcomeOf({ ...result, status: 'error', content: bare })[2]];
+    return [
+      call,
+      status === 'running' ? 'error' : status,
+      outcomeOf({ ...result, status: 'error', content: bare })[2],
+    ];
   });
 }

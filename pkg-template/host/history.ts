@@ -3,7 +3,10 @@ import type { AssistantMessage, Message, MessageInput } from '../types/model.js'
 import { deepFreeze } from '../values/data.js';
 import { mintCallId } from './call.js';
 
-/** An agent's messages. Each is frozen when it is first shown, so that it can be shared. */
+/**
+ * An agent's messages. Each is frozen when it is first shown, and the list is only appended to or
+ * replaced, so the list and a length stand for the history at one moment without a copy.
+ */
 export class History {
   messages: Message[] = [];
   readonly #ids = new Set<string>();
@@ -42,7 +45,7 @@ export class History {
   }
 
   truncate(length: number): void {
-    this.messages.length = length;
+    this.messages = this.messages.slice(0, length);
     this.#changedFrom(length);
   }
 
@@ -51,16 +54,17 @@ export class History {
     if (!Object.isFrozen(turn)) return turn;
     const successor = { ...turn, toolCalls: (turn.toolCalls ?? []).map((call) => ({ ...call })) };
     const index = this.messages.lastIndexOf(turn);
-    if (index >= 0) this.messages[index] = successor;
-    this.#changedFrom(Math.max(index, 0));
+    if (index < 0) return successor;
+    this.messages = this.messages.with(index, successor);
+    this.#changedFrom(index);
     return successor;
   }
 
   /** The history for a model. Freezing a megabyte of arguments would cost as much as parsing it. */
-  share(): Message[] {
+  share(): readonly Message[] {
     const { messages } = this;
     while (this.#shared < messages.length) Object.freeze(messages[this.#shared++]);
-    return messages.slice();
+    return messages;
   }
 
   /** The history as something that nobody can change. */

@@ -15,6 +15,10 @@ export type Wait = { slot: number };
 /** The loop that polls one task. */
 type Driver = { resume: (() => void) | undefined };
 
+/** How many polls are on the stack, as they are when a tool runs another agent. */
+let nesting = 0;
+const MAX_NESTING = 16;
+
 export class Link {
   readonly #values: unknown[] = [undefined];
   readonly #free: number[] = [];
@@ -169,9 +173,20 @@ export class Link {
       state.resume = resume;
     };
     try {
-      while (!this.#fault && !this.core.poll(this, driver)) await new Promise<void>(park);
+      // A stack that overflowed inside wasm would damage every conversation, so start a new one.
+      if (nesting >= MAX_NESTING) await undefined;
+      while (!this.#fault && !this.#poll(driver)) await new Promise<void>(park);
     } catch (cause) {
       this.#break(cause);
+    }
+  }
+
+  #poll(driver: number): boolean {
+    nesting++;
+    try {
+      return this.core.poll(this, driver);
+    } finally {
+      nesting--;
     }
   }
 

@@ -13,7 +13,8 @@ export type Outcome<Subject = string> = [Subject, Status, unknown];
 
 export function outcomeOf(result: ToolExecuteResult): Outcome {
   const { toolCallId, status, content, errorMessage } = result;
-  if (status !== 'error') return [String(toolCallId), 'success', content];
+  if (status === 'success' || (status === undefined && !errorMessage))
+    return [String(toolCallId), 'success', content];
   const message = errorMessage || (content ? messageOf(content) : 'The tool failed');
   return [String(toolCallId), 'error', new Error(message)];
 }

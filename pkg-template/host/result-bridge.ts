@@ -146,9 +146,6 @@ function detailsOf(
     case 'async:tool:cancelled':
       return {};
     default:
-      // Between its approval and its start, nobody gets the arguments that a call will run with.
-      return call.tool?.options.needsApproval && !call.running
-        ? call.forApproval()
-        : { args: call.args };
+      return { args: call.shownArgs() };
   }
 }

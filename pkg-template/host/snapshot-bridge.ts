@@ -1,41 +1,53 @@
 // What the engine asks of JavaScript about snapshots, and the envelope around its part of one.
 
 import { checkShape } from '../setup/snapshot.js';
-import type { Message, StoredMedia } from '../types/model.js';
+import type { StoredMedia } from '../types/model.js';
 import type { Snapshot } from '../types/options.js';
 import type { PendingAsyncTool, Status } from '../types/results.js';
-import type { Arguments } from '../types/tools.js';
 import { chain, checksum } from '../values/checksum.js';
-import { copy, deepFreeze, isRecord } from '../values/data.js';
+import { copy, isRecord } from '../values/data.js';
 import { messageOf, toJson } from '../values/text.js';
 import { Core, Tag } from '../wasm/index.js';
 import { AgentBridge } from './agent-bridge.js';
+import { Archive, type SavedHistory } from './archive.js';
 import { Call, Deferral } from './call.js';
 import { Execution } from './execution.js';
 import type { Answer } from './link.js';
 import { Result } from './result.js';
 
 type State = Pick<Snapshot, 'version' | 'revision'> & Record<string, unknown>;
-type SavedMessage = { json: Message; digest: number };
 type SavedCall = {
   id: string;
   name: string;
   args: unknown;
+  /** The arguments before validation, if that changed them. */
+  input?: unknown;
   executionId: string;
   startTime: number;
   data?: unknown;
 };
 type SavedResult = { content: string; media?: StoredMedia[]; duration: number };
 
-/** So that a checkpoint copies and digests only the messages that are new. */
-const savedMessages = new WeakMap<Message, SavedMessage>();
-
 export class SnapshotBridge extends AgentBridge {
+  #archive: Archive | undefined;
+
+  #savedHistory(): SavedHistory {
+    this.#archive ??= new Archive();
+    return this.#archive.save(this.history.share().slice());
+  }
+
   saveCall(slot: number): number {
-    const { id, name, input, sent, execution, startTime, deferral } = this.call(slot);
+    const { id, name, input, validated, sent, execution, startTime, deferral } = this.call(slot);
     const fields = { id, name, executionId: execution.id, startTime };
     try {
-      return this.hold(toJson({ ...fields, args: input ?? sent ?? {}, data: deferral?.data }));
+      const saved: SavedCall = toJson({
+        ...fields,
+        args: validated ?? input ?? sent ?? {},
+        input,
+        data: deferral?.data,
+      });
+      if (checksum(saved.input) === checksum(saved.args)) delete saved.input;
+      return this.hold(saved);
     } catch {
       // A getter threw. Arguments that cannot be written must not come back as runnable ones.
       return this.hold({ ...fields, args: '[unsaved]' });
@@ -81,7 +93,7 @@ export class SnapshotBridge extends AgentBridge {
   }
 
   saveHistory(): number {
-    return this.hold(this.history.share().map(saveMessage));
+    return this.hold(this.#savedHistory());
   }
 
   loadCall(slot: number): Answer {
@@ -90,8 +102,14 @@ export class SnapshotBridge extends AgentBridge {
       return this.answer(Tag.No, 'a call has no id or no name');
     }
     const execution = new Execution(undefined, saved.executionId);
-    const call = new Call(saved.id, saved.name, copy(saved.args), execution, this.emitter);
-    if (isRecord(saved.args)) call.args = copy(saved.args as Arguments);
+    const call = new Call(
+      saved.id,
+      saved.name,
+      copy(saved.input ?? saved.args),
+      execution,
+      this.emitter,
+    );
+    if (isRecord(saved.args)) call.restore(copy(saved.args), call.sent);
     call.startTime = saved.startTime;
     call.deferral = new Deferral(copy(saved.data));
     // Its work may be going on elsewhere, in which case a cancel has something to stop.
@@ -114,7 +132,7 @@ export class SnapshotBridge extends AgentBridge {
   }
 
   snapshot(): Snapshot {
-    return copy(seal(this.core.snapshot(this), this.history.share().map(saveMessage)));
+    return copy(seal(this.core.snapshot(this), this.#savedHistory()));
   }
 
   restore(stored: Snapshot | string): void {
@@ -132,7 +150,7 @@ export class SnapshotBridge extends AgentBridge {
         this.history.claimId(toolCallId);
       }
       // Last, since every check above can name the damage more exactly.
-      if (snapshot.checksum !== digestOf(snapshot, messages.map(checksum))) {
+      if (snapshot.checksum !== digestOf(snapshot, checksum(messages))) {
         throw new Error('it does not match its checksum, so it was edited or cut short');
       }
     } catch (error) {
@@ -145,27 +163,12 @@ export class SnapshotBridge extends AgentBridge {
   }
 }
 
-function saveMessage(message: Message): SavedMessage {
-  let saved = savedMessages.get(message);
-  if (!saved) {
-    const json = deepFreeze(toJson(message));
-    saved = { json, digest: checksum(json) };
-    savedMessages.set(message, saved);
-  }
-  return saved;
-}
-
-function seal(state: State, history: readonly SavedMessage[]): Snapshot {
-  const digests = history.map(({ digest }) => digest);
-  return {
-    ...state,
-    messages: history.map(({ json }) => json),
-    checksum: digestOf(state, digests),
-  };
+function seal(state: State, { messages, digest }: SavedHistory): Snapshot {
+  return { ...state, messages, checksum: digestOf(state, digest) };
 }
 
 /** Leaves out the revision and unknown fields, which are a store's to manage. */
-function digestOf(state: Record<string, unknown>, messages: readonly number[]): number {
+function digestOf(state: Record<string, unknown>, history: number): number {
   const { version, batch, background, due, continuations } = state;
-  return chain([checksum([version, batch, background, due, continuations]), chain(messages)]);
+  return chain([checksum([version, batch, background, due, continuations]), history]);
 }

@@ -1,8 +1,9 @@
 // What the engine asks of JavaScript about calls, their arguments and their tools.
 
+import { type Entry, isLockKeys } from '../setup/entry.js';
 import type { Options } from '../setup/options.js';
 import { describeIssues, type Validation } from '../setup/schema.js';
-import { type Entry, isLockKeys, type Toolset } from '../setup/toolset.js';
+import type { Toolset } from '../setup/toolset.js';
 import type { ErrorInfo } from '../types/options.js';
 import type { Arguments, Awaitable } from '../types/tools.js';
 import { copy, isRecord } from '../values/data.js';
@@ -112,7 +113,7 @@ export class ToolBridge extends Link {
     const call = this.call(slot);
     const read = (outcome: Validation): Answer => {
       if (outcome.issues) return this.answer(Tag.No, describeIssues(outcome.issues));
-      call.args = outcome.value as Arguments;
+      call.takeValidated(outcome.value as Arguments);
       return Tag.Ok;
     };
     const validate = (): Awaitable<Validation> =>
@@ -154,9 +155,9 @@ export class ToolBridge extends Link {
     call.running = true;
     call.markStart();
     try {
-      const { execute, source, options } = call.tool;
+      const { source, options } = call.tool;
       // An attempt that uses up its arguments must leave them whole for the next.
-      const outcome = execute?.call(
+      const outcome = options.execute?.call(
         source,
         options.retry ? copy(call.args) : call.args,
         call.forTool(),

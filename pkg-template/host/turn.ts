@@ -23,15 +23,16 @@ import type { History } from './history.js';
 import { isRetryable } from './provider-error.js';
 import type { ToolBridge } from './tool-bridge.js';
 
+const NONE: readonly Message[] = [];
 const CUT_OFF = ['length', 'content-filter', 'error'];
 
 class Request extends Lazy {
+  messages: undefined;
   signal: undefined;
 
   constructor(
     turn: ModelTurn,
     public instructions: string | undefined,
-    public messages: readonly Message[],
     public tools: readonly ToolDefinition[],
     public toolChoice: ToolChoice | undefined,
   ) {
@@ -49,6 +50,8 @@ export class ModelTurn extends LazyAbort {
   /** The ids given to calls that have begun to stream, by the id that the model used. */
   #begun: Map<unknown, string[]> | undefined;
   #hasOutput = false;
+  #shown: readonly Message[] = NONE;
+  #shownLength = 0;
 
   constructor(bridge: ToolBridge, history: History, execution: Execution, eager: boolean) {
     super();
@@ -59,6 +62,10 @@ export class ModelTurn extends LazyAbort {
     this.#eager = eager;
   }
 
+  get messages(): readonly Message[] {
+    return this.#shown.slice(0, this.#shownLength);
+  }
+
   start(
     model: Model,
     instructions: string | undefined,
@@ -66,7 +73,9 @@ export class ModelTurn extends LazyAbort {
     tools: readonly ToolDefinition[],
     toolChoice: ToolChoice | undefined,
   ): void {
-    const request = new Request(this, instructions, messages, tools, toolChoice);
+    const request = new Request(this, instructions, tools, toolChoice);
+    this.#shown = messages;
+    this.#shownLength = messages.length;
     void this.#listen(model, Lazy.open<ModelRequest>(request));
   }
 
@@ -137,6 +146,8 @@ export class ModelTurn extends LazyAbort {
       case 'tool-call':
         this.#addCall(part, this.#eager);
         break;
+      default:
+        throw new TypeError(`The model streamed a part of unknown type "${(part as Part).type}"`);
     }
   }
 

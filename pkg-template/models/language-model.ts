@@ -12,7 +12,7 @@ import { isRecord } from '../values/data.js';
 import { storeMedia } from '../values/media.js';
 import { toError } from '../values/text.js';
 import { Dialect } from './dialect.js';
-import { callOptions } from './prompt.js';
+import { prompter } from './prompt.js';
 
 type Block = ProviderPart & { text?: string; providerOptions?: SharedV4ProviderMetadata };
 
@@ -20,8 +20,9 @@ const UNFINISHED = ['interrupted', 'other', 'error'];
 
 export function fromLanguageModel(model: LanguageModel, settings?: object): Model {
   const dialect = new Dialect(model);
+  const callOptions = prompter(dialect);
   return async function* (request) {
-    const options = { ...settings, ...callOptions(request, dialect) };
+    const options = { ...settings, ...callOptions(request) };
     // The two specifications differ only in how files are spelt, which the dialect sees to.
     const { stream } = await (model as LanguageModelV4).doStream(options);
     const reader = stream.getReader();

@@ -3,12 +3,14 @@
 import type { LanguageModelV4CallOptions, LanguageModelV4Message } from '@ai-sdk/provider';
 import type {
   AssistantMessage,
+  Message,
   ModelRequest,
   ProviderPart,
   StoredMedia,
   ToolMessage,
   UserMessage,
 } from '../types/model.js';
+import { sharedPrefix } from '../values/data.js';
 import type { Dialect } from './dialect.js';
 import { mediaHeading } from './media.js';
 import { isFailure } from './status.js';
@@ -16,12 +18,31 @@ import { isFailure } from './status.js';
 type Content = object[];
 type Presenter = (toolName: string) => string;
 
-export function callOptions(request: ModelRequest, dialect: Dialect): LanguageModelV4CallOptions {
-  const { tools, toolChoice, signal } = request;
-  const options: LanguageModelV4CallOptions = {
-    prompt: promptOf(request, dialect),
-    abortSignal: signal,
+/** Gives a function that remembers the last prompt, and converts only the messages since. */
+export function prompter(dialect: Dialect): (request: ModelRequest) => LanguageModelV4CallOptions {
+  let known: readonly Message[] = [];
+  let converted: LanguageModelV4Message[] = [];
+  return (request) => {
+    const { instructions, messages, tools } = request;
+    const grew =
+      sharedPrefix(known, messages) === known.length && messages[known.length]?.role !== 'tool';
+    const fresh = grew ? messages.slice(known.length) : messages;
+    const prompt = (grew ? converted : []).concat(promptOf(fresh, tools, dialect));
+    // A hook's own messages may change in place. The history's are frozen.
+    [known, converted] = fresh.every(Object.isFrozen) ? [messages, prompt] : [[], []];
+    const system: LanguageModelV4Message[] = instructions
+      ? [{ role: 'system', content: instructions }]
+      : [];
+    return callOptions(request, system.concat(prompt));
   };
+}
+
+function callOptions(
+  request: ModelRequest,
+  prompt: LanguageModelV4Message[],
+): LanguageModelV4CallOptions {
+  const { tools, toolChoice, signal } = request;
+  const options: LanguageModelV4CallOptions = { prompt, abortSignal: signal };
   if (tools.length > 0) {
     options.tools = tools.map(({ parameters, ...rest }) => ({
       type: 'function',
@@ -34,15 +55,18 @@ export function callOptions(request: ModelRequest, dialect: Dialect): LanguageMo
   return options;
 }
 
-function promptOf(request: ModelRequest, dialect: Dialect): LanguageModelV4Message[] {
-  const { instructions, messages, tools } = request;
+function promptOf(
+  messages: readonly Message[],
+  tools: ModelRequest['tools'],
+  dialect: Dialect,
+): LanguageModelV4Message[] {
   // A name that the model made up may be one that its own provider refuses to be sent.
   const presentable: Presenter = (name) =>
     /^[\w-]{1,64}$/.test(name) || tools.some((tool) => tool.name === name)
       ? name
       : name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unknown';
 
-  const prompt: { role: string; content: string | Content }[] = [];
+  const prompt: { role: string; content: Content }[] = [];
   const add = (role: string, content: Content): void => {
     if (content.length > 0) prompt.push({ role, content });
   };
@@ -55,7 +79,6 @@ function promptOf(request: ModelRequest, dialect: Dialect): LanguageModelV4Messa
     if (dialect.resultsAreText) add('user', attachments(turn, dialect));
   };
 
-  if (instructions) prompt.push({ role: 'system', content: instructions });
   for (const message of messages) {
     if (message.role === 'tool') {
       results.push(message);

@@ -55,6 +55,15 @@ export function refuseUnknown(subject: string, name: string, known: readonly str
   return refuse(subject, `is not known. ${fix}`);
 }
 
+/** Refuses a field that is another library's name for one of ours, unless ours is there too. */
+export function refuseForeign(fields: object, ours: Record<string, string>, owner: string): void {
+  for (const theirs in ours) {
+    const name = ours[theirs] as string;
+    if (theirs in fields && !(name in fields))
+      refuse(`${owner}: ${theirs}`, `is called ${name} here.`);
+  }
+}
+
 /** The known name that this one differs from only by case, underscores or a slip of the hand. */
 export function lookalike(name: string, known: readonly string[]): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[_-]/g, '');

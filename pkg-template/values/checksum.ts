@@ -15,9 +15,9 @@ export function checksum(value: unknown): number {
   return sum >>> 0;
 }
 
-/** The digest of a list, from the digests of its items. */
-export function chain(digests: readonly number[]): number {
-  return digests.reduce(mix, 3);
+/** The digest of a list, from the digests of its items, after those of any that came `before`. */
+export function chain(digests: readonly number[], before = 3): number {
+  return digests.reduce(mix, before);
 }
 
 function mix(hash: number, word: number): number {

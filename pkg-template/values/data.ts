@@ -16,15 +16,19 @@ export function isPlain(value: object): value is Fields {
   return prototype === Object.prototype || !prototype || !Object.getPrototypeOf(prototype);
 }
 
-export function copy<T>(value: T): T {
+/** A deep copy, with its text made `wellFormed` if asked. */
+export function copy<T>(value: T, wellFormed = false): T {
+  if (typeof value === 'string' && wellFormed) return value.toWellFormed() as T;
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(copy) as T;
+  if (Array.isArray(value)) return value.map((item) => copy(item, wellFormed)) as T;
   if (!isPlain(value)) return value;
   // Spreading defines each key, so one named `__proto__` stays data when it is assigned below.
   const fields: Fields = { ...value };
   for (const key in fields) {
     const field = fields[key];
-    if (typeof field === 'object') fields[key] = copy(field);
+    const isShareable =
+      typeof field === 'string' ? !wellFormed || field.isWellFormed() : typeof field !== 'object';
+    if (!isShareable) fields[key] = copy(field, wellFormed);
   }
   return fields as T;
 }
@@ -60,4 +64,11 @@ export function weigh(value: unknown, depth = 0): number {
 export function randomHex(): string {
   const words = crypto.getRandomValues(new Uint32Array(4));
   return Array.from(words, (word) => word.toString(16).padStart(8, '0')).join('');
+}
+
+/** How many items at the start of two lists are the very same. */
+export function sharedPrefix(a: readonly unknown[], b: readonly unknown[]): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }

@@ -13,10 +13,17 @@ export function compile(): WebAssembly.Module {
     const first = codes.charCodeAt(at++);
     byteOf[first > LAST_PREFIX ? first : (first << 7) | codes.charCodeAt(at++)] = byte;
   }
-  const bytes = new Uint8Array(length);
+  const bytes = new TextEncoder().encode(text);
+  decodeInPlace(bytes, byteOf);
+  return new WebAssembly.Module(bytes.subarray(0, length));
+}
+
+/** A function of its own, which the JIT can optimise while it runs. */
+function decodeInPlace(bytes: Uint8Array, byteOf: Uint8Array): void {
   for (let i = 0, at = 0; i < length; i++) {
-    const first = text.charCodeAt(at++);
-    bytes[i] = byteOf[first > LAST_PREFIX ? first : (first << 7) | text.charCodeAt(at++)] as number;
+    const first = bytes[at++] as number;
+    bytes[i] = byteOf[
+      first > LAST_PREFIX ? first : (first << 7) | (bytes[at++] as number)
+    ] as number;
   }
-  return new WebAssembly.Module(bytes);
 }

@@ -41,7 +41,16 @@ impl<H: AgentHost> Agent<H> {
         let failure = Rc::new(OnceCell::new());
         self.idlers.borrow_mut().retain(|idler| idler.strong_count() > 0);
         self.idlers.borrow_mut().push(Rc::downgrade(&failure));
-        self.executor.background.changes.until(|| failure.get().is_some() || self.is_idle()).await;
+        let (changes, checkpoints) =
+            (&self.executor.background.changes, &self.engine().checkpoints);
+        // A server may stop the process as soon as this ends, so the store must have it all.
+        while failure.get().is_none() && !(self.is_idle() && checkpoints.is_quiet()) {
+            changes.until(|| failure.get().is_some() || self.is_idle()).await;
+            let destroyed = changes.until(|| self.engine().destroyed.get());
+            if unless(destroyed, checkpoints.quiet()).await.is_none() && self.is_idle() {
+                break;
+            }
+        }
         failure.get().cloned().map_or_else(|| Ok(self.last_response.borrow().clone()), Err)
     }
 

@@ -42,6 +42,14 @@ impl<H: Host> Call<H> {
         poll_fn(|cx| Poll::Ready(self.access(cx.waker()) == Access::Granted)).await
     }
 
+    /// Takes the locks that it held in another process.
+    pub fn retake_locks(&self) {
+        self.reserve_locks();
+        if self.declare_locks().is_err() || self.access(Waker::noop()) != Access::Granted {
+            self.release_locks();
+        }
+    }
+
     pub async fn take_locks(&self) -> Result<(), Halt<H>> {
         let mut patience = None;
         let acquire = poll_fn(|cx| {

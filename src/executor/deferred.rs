@@ -79,6 +79,7 @@ impl<H: Host> Executor<H> {
 
     /// Takes on a deferred call from a snapshot, without starting anything.
     pub(crate) fn restore_deferred(&self, call: Rc<Call<H>>, deferral: Deferral) {
+        call.retake_locks();
         let entry = self.background.admit(call, Owner::NOBODY);
         self.background.defer(&entry, deferral);
         let mut dormant = self.dormant.take();
@@ -133,6 +134,7 @@ async fn conclude<H: Host>(
     if let Err(Halt::Failed(failure)) = &concluded {
         failure.report(call.host(), &[], false);
     }
+    call.release_locks();
     if !call.engine.destroyed.get() {
         background.finish(entry, concluded.unwrap_or_else(|_| call.record_so_far()));
     }

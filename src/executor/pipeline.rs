@@ -149,7 +149,6 @@ impl<H: Host> Pipeline<H> {
             }
             Ran::Deferred => {
                 slot.take();
-                call.release_locks();
                 call.until(|| self.batch.is_sealed()).await;
                 call.detached.set(true);
                 self.move_to_background();
