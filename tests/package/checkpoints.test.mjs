@@ -117,7 +117,7 @@ test('one that rejects is a hook failure, and the tool does not start', async ()
   expect(tool.execute).not.toHaveBeenCalled();
   expect(onError.mock.calls).toMatchObject([[failure, { phase: 'onCheckpoint' }]]);
   expect(statuses(toolMessages(agent.messages))).toEqual(['skipped']);
-  onCheckpoint.mockReset();
+  onCheckpoint.mockResolvedValue();
   expect((await agent.resume()).output_text).toBe('ok');
 });
 

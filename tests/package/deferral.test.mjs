@@ -134,3 +134,18 @@ test('a deferred call keeps its lock until it ends', async () => {
   await drain();
   expect(tool.execute).toHaveBeenCalledTimes(2);
 });
+
+test('a deferred call still holds its lock after a restore', async () => {
+  const tools = [deferring({ lock: 'k', blocking: false })];
+  const { agent } = agentWith([calling('job'), 'Wait'], { tools });
+  await agent.run('go');
+  await agent.idle();
+  const snapshot = agent.snapshot();
+  const restored = agentWith([calling('job'), 'Wait', 'Done'], { tools, snapshot }).agent;
+  await restored.run('again');
+  await drain();
+  expect(tools[0].execute).toHaveBeenCalledOnce();
+  await restored.settle('job', { result: 'done' });
+  await drain();
+  expect(tools[0].execute).toHaveBeenCalledTimes(2);
+});

@@ -17,7 +17,8 @@ const answer = { role: 'tool', toolCallId: 'a', toolName: 'a', status: 'success'
 
 describe('the history', () => {
   test('is read-only', async () => {
-    const { agent } = agentWith([], { messages: [user, asks, answer] });
+    const { agent } = agentWith(['ok'], { messages: [user, asks, answer] });
+    await agent.resume();
     expect(() => agent.messages.push(user)).toThrow(TypeError);
     expect(() => Object.assign(agent.messages[1].toolCalls[0].arguments, { n: 1 })).toThrow(
       TypeError,

@@ -110,6 +110,27 @@ describe('a restored agent', () => {
     expect(hooks.onBeforeToolCall).toHaveBeenCalledOnce();
   });
 
+  test.each([
+    ['what was shown', undefined, { amount: 5n, reference: 1 }],
+    ["the approver's edit", { amount: 1, reference: 9 }, { amount: 1n, reference: 9 }],
+  ])('runs %s, though a default comes out differently now', async (_, args, expected) => {
+    let made = 0;
+    const shape = z.object({
+      amount: z.number().transform(BigInt),
+      reference: z.number().optional(),
+    });
+    const parameters = shape.transform((given) => ({ reference: ++made, ...given }));
+    const tools = [instant('pay', 'paid', { needsApproval: true, parameters })];
+    let { agent } = agentWith([calling(call('pay', 'pay', { amount: 5 }))], { tools });
+    await agent.run('go');
+    for (let restarts = 0; restarts < 2; restarts++) {
+      ({ agent } = agentWith(['Done'], { tools, snapshot: stored(agent) }));
+      await agent.resume();
+    }
+    await agent.resume({ pay: { ...yes, args } });
+    expect(tools[0].execute.mock.calls).toMatchObject([[expected, {}]]);
+  });
+
   test('answers for a paused call whose tool is gone', async () => {
     const { agent } = await busy();
     const restored = agentWith(['Done'], { snapshot: stored(agent) }).agent;
