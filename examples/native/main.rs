@@ -7,6 +7,8 @@
 
 mod host;
 mod platform;
+#[cfg(test)]
+mod tests;
 
 use futures::{FutureExt, channel::oneshot, executor::LocalPool, future::Shared};
 use host::{Chat, Message, Tool, ToolCall};
@@ -15,19 +17,19 @@ use std::rc::Rc;
 use toolrun::{Config, Failed, Opening, Policy};
 
 fn main() {
-    println!("On futures::executor:\n{}\n", on_futures().join("\n"));
-    println!("On tokio:\n{}", on_tokio().join("\n"));
+    println!("On futures::executor:\n{}\n", on_futures(converse).join("\n"));
+    println!("On tokio:\n{}", on_tokio(converse).join("\n"));
 }
 
-fn on_futures() -> Vec<String> {
+fn on_futures<T>(work: impl AsyncFnOnce(Rc<dyn Platform>) -> T) -> T {
     let mut pool = LocalPool::new();
-    pool.run_until(converse(Rc::new(Futures(pool.spawner()))))
+    pool.run_until(work(Rc::new(Futures(pool.spawner()))))
 }
 
-fn on_tokio() -> Vec<String> {
+fn on_tokio<T>(work: impl AsyncFnOnce(Rc<dyn Platform>) -> T) -> T {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.expect("tokio should start");
-    tokio::task::LocalSet::new().block_on(&runtime, converse(Rc::new(Tokio)))
+    tokio::task::LocalSet::new().block_on(&runtime, work(Rc::new(Tokio)))
 }
 
 /// Asks one question, waits until the background result is answered too, and gives the history.
@@ -75,21 +77,4 @@ fn model(history: &[Message]) -> (String, Vec<ToolCall>) {
         }
         _ => ("I found 3 reports, and the analysis is under way.".into(), vec![]),
     }
-}
-
-#[test]
-fn both_runtimes_hold_the_same_conversation() {
-    let expected = [
-        "user: How did Q4 go?",
-        "assistant: Let me look.",
-        "search: 3 reports on \"Q4\"",
-        "analyze: Tool analyze is executing asynchronously. \
-         The result will be delivered in a follow-up message.",
-        "assistant: I found 3 reports, and the analysis is under way.",
-        "user: [Async Tool Results]\nTool \"analyze\" (call_2) completed:\nRevenue rose by 12%.\n\n\
-         Process these results and continue.",
-        "assistant: Q4 went well.",
-    ];
-    assert_eq!(on_futures(), expected);
-    assert_eq!(on_tokio(), expected);
 }

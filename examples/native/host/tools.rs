@@ -121,6 +121,7 @@ impl Tools for Chat {
         ready(call.args.borrow().is_object().then_some(()).ok_or("they must be an object.".into()))
     }
 
+    /// The engine polls the tool itself. Stopping it is dropping it, as is usual in Rust.
     fn run(&self, call: &ToolCall) -> impl Wait<ToolEnd<String>> + use<> {
         let tool = self.tool(&call.name.borrow()).expect("only a bound call is run");
         let work = (tool.run)(call.args.borrow().clone());
