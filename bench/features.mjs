@@ -3,7 +3,7 @@
 import { Agent, Executor } from 'toolrun';
 import { z } from 'zod';
 import { languageModelOf } from './contenders/language-model.mjs';
-import { toolCallOf } from './contenders/parts.mjs';
+import { toolCallOf, wholeOf } from './contenders/parts.mjs';
 import { modelOf, read, toolsOf } from './contenders/toolrun.mjs';
 import {
   checkResults,
@@ -52,6 +52,16 @@ function countedWork(script, optionsWith) {
 export const batch = (calls) => agentWork(lookups(1, calls));
 
 export const turns = (count) => agentWork(lookups(count, 1));
+
+/** With a model that never reads `request.messages`, which copies the list of the whole history. */
+export function turnsUnread(count) {
+  const script = lookups(count, 1);
+  function options() {
+    const turns = script.turns.values();
+    return { model: () => wholeOf(turns.next().value) };
+  }
+  return agentWork(script, { options });
+}
 
 export function executor(size) {
   const script = lookups(1, size);

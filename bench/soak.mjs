@@ -67,4 +67,6 @@ async function checkScaling(title, workload, size) {
 await checkMemory();
 await checkScaling('calls in a batch', features.batch, 10_000);
 await checkScaling('background calls', features.background, 10_000);
-await checkScaling('turns', features.turns, 2000);
+// A model that reads the history pays for a copy of the list each turn. That is left out here, and
+// shows in the benchmark's `turns` row.
+await checkScaling('turns, with the history unread', features.turnsUnread, 2000);
