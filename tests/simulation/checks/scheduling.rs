@@ -14,11 +14,17 @@ pub fn locks_exclude_in_call_order(stories: &[Story]) -> Check {
     });
     for (first, first_start, first_keys, _) in started.clone() {
         for (second, second_start, second_keys, arguments) in started.clone() {
-            let rivals = first_keys & second_keys != 0 && first_start.life == second_start.life;
-            if !rivals || first_start.index >= second_start.index {
+            if first_keys & second_keys == 0 || first_start.index >= second_start.index {
                 continue;
             }
             let pair = (first.call, second.call);
+            ensure!(
+                !first.is_deferred_at(second_start),
+                "calls {pair:?} overlap through a deferral"
+            );
+            if first_start.life != second_start.life {
+                continue;
+            }
             // A tool that ignores its signal holds its locks until it really ends.
             let last = moments!(first, Step::Started { .. } | Step::Ended(_)).next_back().unwrap();
             let over = matches!(last.fact, Step::Ended(_)) && last.index < second_start.index;
@@ -64,6 +70,15 @@ pub fn slots_are_limited(stories: &[Story]) -> Check {
 }
 
 impl Story<'_> {
+    /// Whether, in this process or as restored in another, it still waited for its outcome.
+    fn is_deferred_at(&self, now: &Moment) -> bool {
+        let ends =
+            moments!(self, Step::Signalled | Step::Brought | Step::Settled { accepted: true });
+        let (before, after): (Vec<_>, Vec<_>) =
+            ends.filter(|end| end.life == now.life).partition(|end| end.index < now.index);
+        before.is_empty() && after.iter().any(|end| end.fact != Step::Brought)
+    }
+
     fn is_at_work(&self, now: &Moment) -> bool {
         let steps = moments!(self, Step::Started { .. } | Step::Ended(_) | Step::Signalled);
         let last = steps.take_while(|step| step.index < now.index).last();

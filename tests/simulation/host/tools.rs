@@ -110,7 +110,8 @@ impl Tools for Process {
     }
 
     fn lock_keys(&self, call: &Call) -> Result<Vec<String>, Value> {
-        if call.plan.tool.computed {
+        // Restoring asks for a deferred call's keys, on behalf of no request.
+        if call.plan.tool.computed && !call.is_deferred() {
             self.call_back(call.request.get());
             if call.plan.lock_throws {
                 self.note(call.number, Step::Answered(Hook::Lock, Say::Throw));
