@@ -41,7 +41,7 @@ export function connect<B extends Bridge>(
   isAgent: boolean,
 ): B {
   checkOptions(options, isAgent);
-  const toolset = new Toolset(options.tools ?? [], options, isAgent);
+  const toolset = Toolset.of(options.tools ?? [], options, isAgent);
   load();
   return new Kind(new Core(engineSettings(options), isAgent), { ...options }, toolset);
 }
@@ -59,12 +59,12 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
 
   /** The tools as a model is told of them, in JSON Schema. */
   definitions(): ToolDefinition[] {
-    return copy(this.#bridge.toolset.definitions);
+    return copy(this.#bridge.toolset.definitions) as ToolDefinition[];
   }
 
   /** Replaces the tools. Calls that have begun keep the ones they had. */
   setTools(tools: readonly AnyTool<Context>[]): void {
-    this.#bridge.toolset = new Toolset(tools, this.#bridge.options, this.#isAgent);
+    this.#bridge.toolset = Toolset.of(tools, this.#bridge.options, this.#isAgent);
   }
 
   /** The settings of background calls, defaults included. */

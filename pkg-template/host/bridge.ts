@@ -24,7 +24,8 @@ export class Bridge extends ResultBridge {
     return this.ask(ask, (verdict) => {
       if (!isRecord(verdict)) return Tag.Ok;
       refuseForeign(verdict, FOREIGN_VERDICTS, 'onBeforeToolCall');
-      const { deny, args } = verdict;
+      const { args, approved, reason } = verdict;
+      const deny = approved === false ? (reason ?? true) : verdict.deny;
       if (deny !== undefined && deny !== null && deny !== false) return this.#deny(deny);
       if ('result' in verdict) return this.answer(Tag.Replace, verdict.result);
       return args === undefined ? Tag.Ok : this.#edit(args);

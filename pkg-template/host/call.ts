@@ -10,7 +10,9 @@ import type { Emitter } from './emitter.js';
 import type { Execution } from './execution.js';
 
 /** Keeps an agent's history up to date with how a call was understood. */
-export type Recorder = (name: string, args?: Arguments) => void;
+export interface Recorder {
+  record(position: number, name: string, args?: Arguments): void;
+}
 
 /** What strict parsing made of a call's arguments. */
 export type Reading = 'parsed' | 'blank' | 'doubtful' | 'too-large';
@@ -51,6 +53,8 @@ export class Call extends LazyAbort {
   deferral: Deferral | undefined;
   startTime = 0;
   recorder: Recorder | undefined;
+  /** Where it stands in its turn. */
+  position = 0;
   /** For a call that has no tool to take one from. */
   toModelOutput: ToolOptions['toModelOutput'];
   #idempotencyKey: string | undefined;
@@ -100,7 +104,7 @@ export class Call extends LazyAbort {
     if (this.recorder) {
       // A provider would refuse half of a surrogate pair, in this request and every later one.
       this.input = copy(args, true);
-      this.recorder(this.name, this.input as Arguments);
+      this.recorder.record(this.position, this.name, this.input as Arguments);
     }
   }
 
@@ -113,10 +117,10 @@ export class Call extends LazyAbort {
   /** Takes what the schema made of the arguments. */
   takeValidated(args: Arguments): void {
     const shown = this.#shown;
-    // A default such as the time of day comes out differently, and what runs is what was shown.
-    this.args = shown && checksum(toJson(args)) !== checksum(shown) ? shown : args;
+    this.args = shown ? (asShown(args, shown) as Arguments) : args;
     this.#shown = undefined;
     this.#valid = true;
+    this.recorder = undefined;
   }
 
   /** The arguments as a person would be shown them, while no tool can have changed them. */
@@ -195,6 +199,20 @@ class Context extends Lazy {
     this.toolName = call.name;
     this.context = call.context;
   }
+}
+
+/**
+ * Validated values where they say what was `shown`, since they have their schema's types, and
+ * elsewhere what was shown: a default such as the time of day comes out differently each time.
+ */
+function asShown(validated: unknown, shown: unknown): unknown {
+  if (checksum(toJson(validated)) === checksum(shown)) return validated;
+  const field = (key: string | number): unknown => (validated as Arguments | undefined)?.[key];
+  if (Array.isArray(shown)) return shown.map((item, index) => asShown(field(index), item));
+  if (!isRecord(shown)) return shown;
+  return Object.fromEntries(
+    Object.entries(shown).map(([key, it]) => [key, asShown(field(key), it)]),
+  );
 }
 
 function exceeds(text: string, maxBytes: number): boolean {

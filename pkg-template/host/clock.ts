@@ -6,14 +6,14 @@ const LONGEST_DELAY = 2 ** 31 - 1;
 type Timer = ReturnType<typeof setTimeout>;
 
 export class Clock {
-  readonly #ring: () => void;
+  readonly #owner: { ring(): void };
   #timer: Timer | undefined;
   #at: number | undefined;
   /** How far the timers have run ahead of the clock, as they do when only they are faked. */
   #lead = 0;
 
-  constructor(ring: () => void) {
-    this.#ring = ring;
+  constructor(owner: { ring(): void }) {
+    this.#owner = owner;
   }
 
   now(): number {
@@ -38,7 +38,7 @@ export class Clock {
       this.#timer = this.#at = undefined;
       // A timer may fire a little early. It is right, and the clock is put forward to agree.
       if (due > this.now()) this.#lead += due - this.now() + 1e-6;
-      this.#ring();
+      this.#owner.ring();
     };
     return setTimeout(ring, Math.max(0, Math.ceil(due - now - 1e-3)));
   }

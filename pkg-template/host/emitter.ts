@@ -18,11 +18,13 @@ export function fireAndForget(run: () => unknown, onError: (error: unknown) => v
   }
 }
 
+const NO_TAPS: readonly Tap[] = [];
+
 export class Emitter {
   closed = false;
   // The lists are replaced and never changed, so a listener may subscribe or leave while called.
-  readonly #subscriptions = new Map<string, readonly Subscription[]>();
-  #taps: readonly Tap[] = [];
+  #subscriptions: Map<string, readonly Subscription[]> | undefined;
+  #taps: readonly Tap[] = NO_TAPS;
   readonly #onError: (error: unknown) => void;
 
   constructor(onError: (error: unknown) => void) {
@@ -31,6 +33,7 @@ export class Emitter {
 
   on(type: string, listener: Subscription['listener'], once: boolean): () => void {
     const subscription = { listener, once };
+    this.#subscriptions ??= new Map();
     this.#subscriptions.set(type, [...(this.#subscriptions.get(type) ?? []), subscription]);
     return () => this.#remove(type, (other) => other === subscription);
   }
@@ -52,7 +55,7 @@ export class Emitter {
   }
 
   wants(type: EventType): boolean {
-    return this.#taps.length > 0 || this.#subscriptions.has(type);
+    return this.#taps.length > 0 || this.#subscriptions?.has(type) === true;
   }
 
   emit<Type extends EventType>(type: Type, execution: Execution, fields: AgentEvents[Type]): void {
@@ -60,7 +63,7 @@ export class Emitter {
     const payload = { executionId: execution.id, timestamp: Date.now(), ...(fields as object) };
     // Taps first: a listener may cause further events, which belong after this one.
     for (const tap of this.#taps) tap({ type, ...payload } as AgentEvent);
-    for (const subscription of this.#subscriptions.get(type) ?? []) {
+    for (const subscription of this.#subscriptions?.get(type) ?? []) {
       if (subscription.once && !this.#remove(type, (other) => other === subscription)) continue;
       const { listener } = subscription;
       fireAndForget(() => listener(payload as never), this.#onError);
@@ -68,10 +71,10 @@ export class Emitter {
   }
 
   #remove(type: string, chosen: (subscription: Subscription) => boolean): boolean {
-    const before = this.#subscriptions.get(type) ?? [];
+    const before = this.#subscriptions?.get(type) ?? [];
     const rest = before.filter((subscription) => !chosen(subscription));
-    if (rest.length > 0) this.#subscriptions.set(type, rest);
-    else this.#subscriptions.delete(type);
+    if (rest.length > 0) this.#subscriptions?.set(type, rest);
+    else this.#subscriptions?.delete(type);
     return rest.length < before.length;
   }
 }

@@ -20,16 +20,19 @@ let nesting = 0;
 const MAX_NESTING = 16;
 
 export class Link {
+  /** A free slot holds the number of the next free one, or 0. */
   readonly #values: unknown[] = [undefined];
-  readonly #free: number[] = [];
-  readonly #clock = new Clock(() => this.core.ring(this));
+  #firstFree = 0;
+  readonly #clock = new Clock(this);
   #fault: Error | undefined;
 
   constructor(readonly core: Core) {}
 
   hold(value: unknown): number {
     if (value === undefined) return 0;
-    const slot = this.#free.pop() ?? this.#values.length;
+    const slot = this.#firstFree;
+    if (slot === 0) return this.#values.push(value) - 1;
+    this.#firstFree = this.#values[slot] as number;
     this.#values[slot] = value;
     return slot;
   }
@@ -49,8 +52,8 @@ export class Link {
   }
 
   release(slot: number): void {
-    this.#values[slot] = undefined;
-    this.#free.push(slot);
+    this.#values[slot] = this.#firstFree;
+    this.#firstFree = slot;
   }
 
   list(slots: Uint32Array): number {
@@ -67,6 +70,10 @@ export class Link {
 
   setAlarm(at: number | undefined, keepAlive: boolean): void {
     this.#clock.setAlarm(at, keepAlive);
+  }
+
+  ring(): void {
+    this.core.ring(this);
   }
 
   answer(tag: Tag, value?: unknown): Answer {
@@ -139,7 +146,8 @@ export class Link {
     untilIdle = false,
   ): Promise<T> {
     if (this.#fault) return Promise.reject(this.#fault);
-    const [driver, caller] = [this.#driver(), this.hold(execution)];
+    const driver = this.#driver();
+    const caller = this.hold(execution);
     const done = execution.begin<T>((reason) => this.core.abort(this, caller, this.hold(reason)));
     this.core.request(this, driver, caller, kind, this.hold(argument), untilIdle);
     execution.obeySignal();

@@ -70,7 +70,7 @@ export class ToolBridge extends Link {
     call.tool = (this.activeTools ?? this.toolset).byName.get(name ?? call.name);
     if (call.tool && name) {
       call.name = call.tool.name;
-      call.recorder?.(call.name);
+      call.recorder?.record(call.position, call.name);
     }
     return call.tool?.flags ?? 0;
   }

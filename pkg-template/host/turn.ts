@@ -11,12 +11,12 @@ import type {
   ToolChoice,
   Turn,
 } from '../types/model.js';
-import type { ToolDefinition } from '../types/tools.js';
+import type { Arguments, ToolDefinition } from '../types/tools.js';
 import { isRecord } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
-import { Call } from './call.js';
+import { Call, type Recorder } from './call.js';
 import type { Execution } from './execution.js';
 import { Feed } from './feed.js';
 import type { History } from './history.js';
@@ -24,6 +24,7 @@ import { isRetryable } from './provider-error.js';
 import type { ToolBridge } from './tool-bridge.js';
 
 const NONE: readonly Message[] = [];
+const NO_ARGUMENTS = Object.freeze({});
 const CUT_OFF = ['length', 'content-filter', 'error'];
 
 class Request extends Lazy {
@@ -40,15 +41,15 @@ class Request extends Lazy {
   }
 }
 
-export class ModelTurn extends LazyAbort {
+export class ModelTurn extends LazyAbort implements Recorder {
   readonly steps: Feed;
   message: AssistantMessage = { role: 'assistant', content: '' };
   readonly #bridge: ToolBridge;
   readonly #history: History;
   readonly #execution: Execution;
   readonly #eager: boolean;
-  /** The ids given to calls that have begun to stream, by the id that the model used. */
-  #begun: Map<unknown, string[]> | undefined;
+  /** The calls that have begun to stream: the id that the model used, and the one it was given. */
+  readonly #begun: { sent: unknown; id: string }[] = [];
   #hasOutput = false;
   #shown: readonly Message[] = NONE;
   #shownLength = 0;
@@ -79,11 +80,19 @@ export class ModelTurn extends LazyAbort {
     void this.#listen(model, Lazy.open<ModelRequest>(request));
   }
 
+  record(position: number, name: string, args?: Arguments): void {
+    this.message = this.#history.thaw(this.message);
+    const recorded = this.message.toolCalls?.[position];
+    if (!recorded) return;
+    recorded.name = name;
+    if (args) recorded.arguments = args;
+  }
+
   /** The turn will not enter the history. */
   abandon(reason: unknown): void {
     this.steps.end(Tag.Threw);
-    const ids = (this.message.toolCalls ?? []).map(({ id }) => id);
-    for (const id of ids.concat(...(this.#begun?.values() ?? []))) this.#history.releaseId(id);
+    for (const { id } of [...(this.message.toolCalls ?? []), ...this.#begun])
+      this.#history.releaseId(id);
     this.abort(reason);
   }
 
@@ -132,14 +141,13 @@ export class ModelTurn extends LazyAbort {
         break;
       case 'tool-call-start': {
         const toolCallId = this.#history.claimId(part.id);
-        this.#begun ??= new Map();
-        this.#begun.get(part.id)?.push(toolCallId) ?? this.#begun.set(part.id, [toolCallId]);
+        this.#begun.push({ sent: part.id, id: toolCallId });
         emitter.emit('tool:call:start', execution, { toolCallId, toolName: part.name });
         break;
       }
       case 'tool-call-delta': {
         if (!emitter.wants('tool:call:delta')) return;
-        const toolCallId = this.#begun?.get(part.id)?.at(-1) ?? part.id;
+        const toolCallId = this.#begun.findLast(({ sent }) => sent === part.id)?.id ?? part.id;
         emitter.emit('tool:call:delta', execution, { toolCallId, delta: part.delta });
         break;
       }
@@ -153,19 +161,21 @@ export class ModelTurn extends LazyAbort {
 
   #addCall(made: ModelToolCall, urgent: boolean): void {
     if (this.steps.ended) return;
-    const id = this.#begun?.get(made.id)?.shift() ?? this.#history.claimId(made.id);
+    const id = this.#takeBegun(made.id) ?? this.#history.claimId(made.id);
     const name = String(made.name ?? '');
     const call = new Call(id, name, made.arguments, this.#execution, this.#bridge.emitter);
-    this.message.toolCalls ??= [];
-    const index = this.message.toolCalls.push({ id, name, arguments: {} }) - 1;
-    call.recorder = (toolName, args) => {
-      this.message = this.#history.thaw(this.message);
-      const recorded = this.message.toolCalls?.[index];
-      if (!recorded) return;
-      recorded.name = toolName;
-      if (args) recorded.arguments = args;
-    };
+    const recorded = { id, name, arguments: NO_ARGUMENTS };
+    call.recorder = this;
+    if (this.message.toolCalls) call.position = this.message.toolCalls.push(recorded) - 1;
+    else this.message.toolCalls = [recorded];
     this.steps.push(call, urgent);
+  }
+
+  #takeBegun(id: unknown): string | undefined {
+    // Calls nearly always end in the order they began.
+    if (this.#begun.length === 0 || this.#begun[0]?.sent === id) return this.#begun.shift()?.id;
+    const index = this.#begun.findIndex(({ sent }) => sent === id);
+    return index < 0 ? undefined : this.#begun.splice(index, 1)[0]?.id;
   }
 
   #finish({ finishReason, usage, providerParts }: Finish): void {

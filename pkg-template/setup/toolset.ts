@@ -1,46 +1,68 @@
 import type { AnyTool, ToolDefinition } from '../types/tools.js';
+import { sharedPrefix } from '../values/data.js';
 import { Flag } from '../wasm/index.js';
 import { refuse, refuseUnknown } from './check.js';
 import { Entry } from './entry.js';
 import type { Options } from './options.js';
 
-/** A conversation's tools. */
+const known = new WeakMap<object, Toolset>();
+
+/** Some tools. It never changes, so conversations that are given the same list share one. */
 export class Toolset {
   readonly byName = new Map<string, Entry>();
+  readonly definitions: readonly ToolDefinition[];
   /** The flags that any tool has. */
   readonly flags: number = 0;
-  #definitions: ToolDefinition[] | undefined;
+  readonly #entries: readonly Entry[];
 
-  constructor(tools: readonly AnyTool[], options: Options, canPause: boolean) {
-    if (!Array.isArray(tools)) refuse('tools', 'must be an array.');
-    for (let index = 0; index < tools.length; index++) {
-      const entry = Entry.of(tools[index], index);
-      const { name, flags } = entry;
-      if (this.byName.has(name)) refuse('tools', `has two named "${name}". Rename one.`);
-      if (flags & Flag.Hosted && !options.onToolExecute) {
-        refuse(`tool "${name}"`, 'has no execute. Give it one, or pass onToolExecute to run it.');
-      }
-      if (flags & Flag.Guarded && !canPause && !options.hooks?.onApproval) {
-        refuse(`tool "${name}"`, 'has needsApproval, so an Executor needs hooks.onApproval.');
-      }
-      this.byName.set(name, entry);
-      this.flags |= flags;
+  private constructor(entries: readonly Entry[]) {
+    for (const entry of entries) {
+      if (this.byName.has(entry.name))
+        refuse('tools', `has two named "${entry.name}". Rename one.`);
+      this.byName.set(entry.name, entry);
+      this.flags |= entry.flags;
     }
+    this.#entries = entries;
+    this.definitions = Object.freeze(entries.map((entry) => entry.definition));
+  }
+
+  /** Checks tools, and that a conversation with these options can run them. */
+  static of(tools: readonly AnyTool[], options: Options, canPause: boolean): Toolset {
+    if (!Array.isArray(tools)) refuse('tools', 'must be an array.');
+    const entries = Array.from(tools).map(Entry.of);
+    let toolset = known.get(tools);
+    if (toolset === undefined || !toolset.#consistsOf(entries)) {
+      toolset = new Toolset(entries);
+      known.set(tools, toolset);
+    }
+    if (!options.onToolExecute)
+      toolset.#refuseAny(
+        Flag.Hosted,
+        'has no execute. Give it one, or pass onToolExecute to run it.',
+      );
+    if (!canPause && !options.hooks?.onApproval)
+      toolset.#refuseAny(Flag.Guarded, 'has needsApproval, so an Executor needs hooks.onApproval.');
+    return toolset;
   }
 
   /** Those of the tools that have these names. */
   only(names: readonly string[]): Toolset {
-    const subset = new Toolset([], {}, true);
     const wanted = new Set(names);
-    for (const [name, entry] of this.byName)
-      if (wanted.delete(name)) subset.byName.set(name, entry);
+    const subset = new Toolset(this.#entries.filter(({ name }) => wanted.delete(name)));
     for (const name of wanted)
       refuseUnknown(`active tool "${name}"`, name, [...this.byName.keys()]);
     return subset;
   }
 
-  get definitions(): ToolDefinition[] {
-    this.#definitions ??= [...this.byName.values()].map((entry) => entry.definition);
-    return this.#definitions;
+  #consistsOf(entries: readonly Entry[]): boolean {
+    return (
+      entries.length === this.#entries.length &&
+      sharedPrefix(entries, this.#entries) === entries.length
+    );
+  }
+
+  #refuseAny(flag: Flag, problem: string): void {
+    if (!(this.flags & flag)) return;
+    refuse(`tool "${this.#entries.find(({ flags }) => flags & flag)?.name}"`, problem);
   }
 }

@@ -155,7 +155,7 @@ impl<H: AgentHost> Agent<H> {
         scope.check()?;
         self.executor.watch_restored();
         if let Opening::Results(given) = &mut opening {
-            self.queue_given(std::mem::take(given)).await?;
+            Box::pin(self.queue_given(std::mem::take(given))).await?;
         }
         let turn = scope.guard(self.turnstile.acquire(scope.owner.id)).await;
         background.changes.notify();

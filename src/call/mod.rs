@@ -193,8 +193,8 @@ impl<H: Host> Call<H> {
     }
 
     /// Waits for `work` until the call is stopped. What is ready by then still counts.
-    async fn until_stopped<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        unless(self.until(|| self.is_stopped()), work).await
+    fn until_stopped<T>(&self, work: impl Future<Output = T>) -> impl Future<Output = Option<T>> {
+        unless(self.until(|| self.is_stopped()), work)
     }
 
     /// Starts a step on the way to running, and waits for it. A stopped call takes no such step.

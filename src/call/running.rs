@@ -92,7 +92,7 @@ impl<H: Host> Supervisor<'_, H> {
                     return Ran::GivenUp(ending);
                 }
             };
-            if retry.attempts <= 1 || !self.back_off(retry.delay).await {
+            if retry.attempts <= 1 || !Box::pin(self.back_off(retry.delay)).await {
                 return Ran::Finished(Ending::Failed(Status::Error, error));
             }
             retry.attempts -= 1;

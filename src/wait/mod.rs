@@ -7,20 +7,11 @@ mod locks;
 mod signal;
 mod slots;
 mod timers;
+mod unless;
 
 pub use line::Line;
 pub use locks::{Access, Locks, Place};
 pub use signal::{Bell, Signal};
 pub use slots::Slots;
 pub use timers::Timers;
-
-use futures::future::{Either, select};
-use std::pin::pin;
-
-/// Waits for `work`, unless `interruption` comes first. On a tie the work wins.
-pub async fn unless<T>(interruption: impl Future, work: impl Future<Output = T>) -> Option<T> {
-    match select(pin!(work), pin!(interruption)).await {
-        Either::Left((value, _)) => Some(value),
-        Either::Right(_) => None,
-    }
-}
+pub use unless::unless;

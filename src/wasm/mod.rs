@@ -20,3 +20,7 @@ mod tasks;
 pub use bridge::Bridge;
 pub use conversation::{Conversation, Request};
 pub use reply::Tag;
+
+/// Smaller and faster than the default, and each call makes half a dozen allocations.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
