@@ -31,14 +31,16 @@ pub mod host;
 mod ids;
 mod outcome;
 pub mod repair;
+mod snapshot;
 mod wait;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 mod wording;
 
-pub use agent::{Agent, CallState, Given, Opening, Snapshot, SnapshotEntry};
+pub use agent::{Agent, Given, Opening};
 pub use background::{Delivery, Pending, PendingStatus};
 pub use config::{BackgroundConfig, Config, Hooks, Lock, Millis, Policy, Retry};
 pub use executor::{Executor, Scope};
 pub use failure::{Failed, Failure, Origin};
 pub use outcome::{Cut, Ending, RunStatus, Status};
+pub use snapshot::{Entry as SnapshotEntry, Snapshot, State as CallState};

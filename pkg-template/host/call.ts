@@ -1,13 +1,14 @@
 import type { Entry } from '../setup/entry.js';
 import type { HookCall } from '../types/options.js';
 import type { PendingApproval } from '../types/results.js';
-import type { Arguments, Deferred, ToolContext, ToolOptions } from '../types/tools.js';
-import { checksum } from '../values/checksum.js';
+import type { Arguments, ToolContext, ToolOptions } from '../types/tools.js';
+import { asShown, exceeds } from '../values/arguments.js';
 import { copy, isRecord, randomHex, weigh } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import type { Emitter } from './emitter.js';
 import type { Execution } from './execution.js';
+import { Context, Deferral } from './tool-context.js';
 
 /** Keeps an agent's history up to date with how a call was understood. */
 export interface Recorder {
@@ -18,24 +19,6 @@ export interface Recorder {
 export type Reading = 'parsed' | 'blank' | 'doubtful' | 'too-large';
 
 export const mintCallId = (): string => `call_${randomHex().slice(8)}`;
-
-/** What `ctx.defer` returns. */
-export class Deferral implements Deferred {
-  readonly #data: unknown;
-
-  constructor(data: unknown) {
-    this.#data = data;
-  }
-
-  /** Unlike `instanceof`, this runs none of a proxy's traps. */
-  static is(value: unknown): value is Deferral {
-    return typeof value === 'object' && value !== null && #data in value;
-  }
-
-  get data(): unknown {
-    return this.#data;
-  }
-}
 
 /** The values of one tool call. */
 export class Call extends LazyAbort {
@@ -182,41 +165,4 @@ export class Call extends LazyAbort {
     this.abort(reason());
     return true;
   }
-}
-
-class Context extends Lazy {
-  toolCallId: string;
-  toolName: string;
-  context: unknown;
-  signal: undefined;
-  idempotencyKey: undefined;
-  progress: undefined;
-  defer: undefined;
-
-  constructor(call: Call) {
-    super(call);
-    this.toolCallId = call.id;
-    this.toolName = call.name;
-    this.context = call.context;
-  }
-}
-
-/**
- * Validated values where they say what was `shown`, since they have their schema's types, and
- * elsewhere what was shown: a default such as the time of day comes out differently each time.
- */
-function asShown(validated: unknown, shown: unknown): unknown {
-  if (checksum(toJson(validated)) === checksum(shown)) return validated;
-  const field = (key: string | number): unknown => (validated as Arguments | undefined)?.[key];
-  if (Array.isArray(shown)) return shown.map((item, index) => asShown(field(index), item));
-  if (!isRecord(shown)) return shown;
-  return Object.fromEntries(
-    Object.entries(shown).map(([key, it]) => [key, asShown(field(key), it)]),
-  );
-}
-
-function exceeds(text: string, maxBytes: number): boolean {
-  // A UTF-16 unit takes one to three bytes, so most texts need no encoding to tell.
-  if (text.length * 3 <= maxBytes) return false;
-  return text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes;
 }

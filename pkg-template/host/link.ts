@@ -1,10 +1,11 @@
-// The JS end of the boundary: the values that Rust holds by number, its waits, and its tasks.
+// The JS end of the boundary: the answers that Rust waits for, and the loops that drive its tasks.
 
 import { isThenable } from '../values/data.js';
 import { messageOf } from '../values/text.js';
 import { type Core, type Request, Tag } from '../wasm/index.js';
 import { Clock } from './clock.js';
 import { Execution } from './execution.js';
+import { Slots } from './slots.js';
 
 /** A slot and a {@link Tag} in one number. */
 export type Answer = number;
@@ -19,45 +20,12 @@ type Driver = { resume: (() => void) | undefined };
 let nesting = 0;
 const MAX_NESTING = 16;
 
-export class Link {
-  /** A free slot holds the number of the next free one, or 0. */
-  readonly #values: unknown[] = [undefined];
-  #firstFree = 0;
+export class Link extends Slots {
   readonly #clock = new Clock(this);
   #fault: Error | undefined;
 
-  constructor(readonly core: Core) {}
-
-  hold(value: unknown): number {
-    if (value === undefined) return 0;
-    const slot = this.#firstFree;
-    if (slot === 0) return this.#values.push(value) - 1;
-    this.#firstFree = this.#values[slot] as number;
-    this.#values[slot] = value;
-    return slot;
-  }
-
-  holdEach(list: number): number[] {
-    return this.get<unknown[]>(list).map((value) => this.hold(value));
-  }
-
-  get<T>(slot: number): T {
-    return this.#values[slot] as T;
-  }
-
-  getAll<T>(slots: Uint32Array): T[] {
-    const values: T[] = [];
-    for (let i = 0; i < slots.length; i++) values.push(this.get(slots[i] as number));
-    return values;
-  }
-
-  release(slot: number): void {
-    this.#values[slot] = this.#firstFree;
-    this.#firstFree = slot;
-  }
-
-  list(slots: Uint32Array): number {
-    return this.hold(this.getAll(slots));
+  constructor(readonly core: Core) {
+    super();
   }
 
   error(message: string): number {
@@ -92,7 +60,7 @@ export class Link {
   }
 
   #isAwaited(wait: Wait): boolean {
-    return this.#values[wait.slot] === wait;
+    return this.get(wait.slot) === wait;
   }
 
   /** Ends a wait, unless Rust has moved on. */
@@ -205,7 +173,7 @@ export class Link {
     });
     this.#fault = fault;
     this.#clock.setAlarm(undefined, false);
-    const told = this.#values.filter((value) => Execution.is(value) && value.end(false, fault));
+    const told = this.everything.filter((value) => Execution.is(value) && value.end(false, fault));
     if (told.length === 0) console.error(fault);
   }
 }

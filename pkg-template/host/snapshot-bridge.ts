@@ -10,10 +10,11 @@ import { messageOf, toJson } from '../values/text.js';
 import { Core, Tag } from '../wasm/index.js';
 import { AgentBridge } from './agent-bridge.js';
 import { Archive, type SavedHistory } from './archive.js';
-import { Call, Deferral } from './call.js';
+import { Call } from './call.js';
 import { Execution } from './execution.js';
 import type { Answer } from './link.js';
 import { Result } from './result.js';
+import { Deferral } from './tool-context.js';
 
 type State = Pick<Snapshot, 'version' | 'revision'> & Record<string, unknown>;
 type SavedCall = {

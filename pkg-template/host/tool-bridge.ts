@@ -8,10 +8,11 @@ import type { ErrorInfo } from '../types/options.js';
 import type { Arguments, Awaitable } from '../types/tools.js';
 import { copy, isRecord } from '../values/data.js';
 import { type Core, Flag, Tag } from '../wasm/index.js';
-import { type Call, Deferral, type Reading } from './call.js';
+import type { Call, Reading } from './call.js';
 import { Emitter, fireAndForget } from './emitter.js';
 import type { Execution } from './execution.js';
 import { type Answer, Link } from './link.js';
+import { Deferral } from './tool-context.js';
 
 /** A call that the engine has bound, as it has any that it validates or runs. */
 export type BoundCall = Call & { tool: Entry };

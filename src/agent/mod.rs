@@ -1,19 +1,19 @@
-//! The loop around an [`Executor`]: whose turn it is, and what a run starts and ends with.
+//! The loop around an [`Executor`].
 
 mod continuation;
 mod conversation;
 mod model_call;
+mod run;
 mod snapshot;
 
 pub use continuation::Given;
-pub use snapshot::{Entry as SnapshotEntry, Snapshot, State as CallState};
 
 use crate::{
-    Config, Ending, Executor, Failed, Origin, RunStatus, Scope,
+    Config, Ending, Executor, Failed, Scope,
     batch::Batch,
     call::{Call, Phase},
     engine::Engine,
-    host::{AgentHost, RunEvent},
+    host::AgentHost,
     wait::Slots,
 };
 use std::{
@@ -95,11 +95,15 @@ impl<H: AgentHost> Agent<H> {
             _ => None,
         };
         let response = self.take_turn(scope, opening, continuing).await?;
-        if until_idle {
-            Ok(scope.guard(self.idle()).await??.unwrap_or(response))
-        } else {
-            Ok(response)
+        if !until_idle {
+            return Ok(response);
         }
+        let last = scope.guard(self.idle()).await;
+        if last.is_err() && self.turnstile.is_vacant() {
+            // Aborted between continuations, and nobody is left to hear another.
+            self.executor.background.hold();
+        }
+        Ok(last??.unwrap_or(response))
     }
 
     /// Aborts whatever run or continuation is under way.
@@ -142,78 +146,6 @@ impl<H: AgentHost> Agent<H> {
             .for_each(|call| call.release_locks_if_paused());
         self.engine().checkpoints.changed();
         Ok(())
-    }
-
-    /// `continuing` is held until the run is over, and not for a moment longer.
-    async fn take_turn(
-        self: &Rc<Self>,
-        scope: &Rc<Scope<H>>,
-        mut opening: Opening<H>,
-        continuing: Option<impl Sized>,
-    ) -> Outcome<H> {
-        let background = &self.executor.background;
-        scope.check()?;
-        self.executor.watch_restored();
-        if let Opening::Results(given) = &mut opening {
-            Box::pin(self.queue_given(std::mem::take(given))).await?;
-        }
-        let turn = scope.guard(self.turnstile.acquire(scope.owner.id)).await;
-        background.changes.notify();
-        let turn = turn?;
-        if continuing.is_some()
-            && let Some(outcome) = self.forestalled()
-        {
-            return outcome;
-        }
-
-        self.watcher.set(None);
-        self.unheard.set(None);
-        self.current.replace(Some(scope.clone()));
-        self.host().run_event(&scope.caller, RunEvent::Started);
-        let outcome =
-            self.converse_and_save(scope, opening).await.map(|status| self.respond(scope, status));
-        self.current.take();
-        if let Err(failure) = &outcome {
-            background.hold();
-            if continuing.is_some() {
-                self.tell_idlers(failure);
-            }
-        }
-        drop((turn, continuing));
-        self.watch_for_results(scope);
-        background.changes.notify();
-
-        let event = match &outcome {
-            Ok(response) => RunEvent::Completed(&**response),
-            Err(failure) => RunEvent::Failed(&failure.error),
-        };
-        self.host().run_event(&scope.caller, event);
-        outcome
-    }
-
-    async fn converse_and_save(
-        &self,
-        scope: &Scope<H>,
-        opening: Opening<H>,
-    ) -> Result<RunStatus, Failed<H>> {
-        let checkpoints = self.engine().checkpoints.watch();
-        let outcome = self.converse(scope, opening, &checkpoints).await;
-        let saved = scope.guard(checkpoints.saved()).await;
-        outcome.and_then(|status| saved?.map(|()| status)).inspect_err(|failure| {
-            if matches!(failure.origin, Origin::BeforeModel | Origin::Checkpoint) {
-                failure.report(self.host(), &[], self.is_awaited(scope));
-            }
-        })
-    }
-
-    fn respond(&self, scope: &Scope<H>, status: RunStatus) -> Rc<H::Value> {
-        let pending = self.executor.pending();
-        let respond = |approvals: &[&H::Call]| {
-            self.host().respond(&scope.caller, status, &pending, approvals)
-        };
-        let response = Rc::new(self.with_approvals(respond));
-        self.last_response.replace(Some(response.clone()));
-        response
     }
 
     /// Whether some promise will reject if this run fails.

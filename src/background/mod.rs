@@ -4,9 +4,11 @@
 //! running. A result leaves the queue only inside a [`Delivery`], which can be put back.
 
 mod message;
+mod pending;
 mod queue;
 
 pub use message::Form;
+pub use pending::{Pending, PendingStatus};
 pub use queue::Delivery;
 
 use crate::{
@@ -50,51 +52,6 @@ pub struct Background<H: Host> {
     window_opened: Cell<Option<Millis>>,
     /// Notified of every change here.
     pub changes: Signal,
-}
-
-/// Where a background call stands.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum PendingStatus {
-    /// It has no outcome yet.
-    Running,
-    /// Its tool returned.
-    Completed,
-    /// It failed.
-    Failed,
-    /// It ran out of time.
-    Timeout,
-    /// It was cancelled.
-    Cancelled,
-}
-
-/// A background call that is running, or whose result the model has not had yet.
-pub struct Pending<H: Host> {
-    call: Rc<Call<H>>,
-    record: Option<Record<H>>,
-}
-
-impl<H: Host> Pending<H> {
-    /// The call.
-    pub fn call(&self) -> &H::Call {
-        &self.call.source
-    }
-
-    /// Its result, once it has one.
-    pub fn result(&self) -> Option<&H::Result> {
-        self.record.as_ref().map(|record| &*record.result)
-    }
-
-    /// Where it stands.
-    pub fn status(&self) -> PendingStatus {
-        match self.record.as_ref().map_or(Status::Running, |record| record.status) {
-            Status::Running => PendingStatus::Running,
-            Status::Success | Status::Withheld => PendingStatus::Completed,
-            Status::Timeout => PendingStatus::Timeout,
-            Status::Cancelled => PendingStatus::Cancelled,
-            Status::Skipped if self.call.is_stopped() => PendingStatus::Cancelled,
-            Status::Error | Status::Denied | Status::Skipped => PendingStatus::Failed,
-        }
-    }
 }
 
 impl<H: Host> Background<H> {
@@ -183,15 +140,6 @@ impl<H: Host> Background<H> {
     pub fn named(&self, id: &str) -> Vec<Rc<Running<H>>> {
         let (index, mut running) = (self.orders_by_id.borrow(), self.running.borrow_mut());
         index.positions(id).filter_map(|order| running.get_mut(order).cloned()).collect()
-    }
-
-    /// The queued results in order of arrival, then the running calls.
-    pub fn pending(&self) -> Vec<Pending<H>> {
-        let queued =
-            self.queued().into_iter().map(|(call, record)| Pending { call, record: Some(record) });
-        let running =
-            self.running().into_iter().map(|it| Pending { call: it.call.clone(), record: None });
-        queued.chain(running).collect()
     }
 
     fn remove(&self, entry: &Running<H>) -> bool {

@@ -3,13 +3,14 @@
 mod deferred;
 mod hosted;
 mod pipeline;
+mod results;
 mod scope;
 
 pub use scope::Scope;
 
 use crate::{
-    Config, Delivery, Failed, Failure, Origin, Pending,
-    background::{Background, Form, Running},
+    Config, Failed, Failure, Origin,
+    background::{Background, Running},
     batch::{Batch, Owner},
     call::{Call, Phase},
     engine::Engine,
@@ -84,49 +85,6 @@ impl<H: Host> Executor<H> {
     /// Call this when the [alarm](crate::host::Runtime::set_alarm) goes off.
     pub fn ring(&self) {
         self.engine.timers.ring();
-    }
-
-    /// Whether any background call is still running.
-    pub fn has_pending(&self) -> bool {
-        self.background.has_running()
-    }
-
-    /// The background calls that are running or not yet delivered.
-    pub fn pending(&self) -> Vec<Pending<H>> {
-        self.background.pending()
-    }
-
-    /// Cancels the background calls that have this id, and says whether there were any.
-    /// The model is told with the next delivery.
-    pub fn cancel(&self, id: &str) -> bool {
-        let entries = self.background.named(id);
-        entries.iter().for_each(|entry| self.background.cancel(entry, Interruption::Cancel));
-        self.watch_restored();
-        !entries.is_empty()
-    }
-
-    /// Cancels every background call, and forgets every result not yet delivered.
-    pub fn cancel_all(&self) {
-        self.background.clear();
-        self.background.running().iter().for_each(|entry| self.background.discard(entry));
-        self.watch_restored();
-    }
-
-    /// Takes the queued results, worded for a model that is at work anyway.
-    pub fn take_results(&self) -> Option<Delivery<H>> {
-        self.background.take(Form::MidRun)
-    }
-
-    /// Waits for the next window of results, worded as the reason to go back to the model.
-    pub async fn wait_for_results(
-        &self,
-        scope: &Rc<Scope<H>>,
-    ) -> Result<Option<Delivery<H>>, Failed<H>> {
-        let _entered = self.enter(scope)?;
-        let due = scope.guard(self.background.window()).await;
-        // Drops the waker that an aborted wait leaves behind.
-        self.background.changes.notify();
-        Ok(if due? { self.background.take(Form::Idle) } else { None })
     }
 
     /// Stops all work for good. Deferred calls are left to whoever restores the conversation.

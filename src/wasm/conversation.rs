@@ -1,39 +1,18 @@
 //! What JavaScript calls. Every method takes `&self`, since any callback may call back in.
 
 use super::{
-    agent_host::{delivery_value, list, pending_list},
     bridge::{Bridge, js, lend},
-    handle::{Handle, slots},
-    host::{JsHost, outcomes},
+    handle::Handle,
+    host::{JsHost, delivery_value, list, pending_list},
+    request::{Request, serve},
     settings::Settings,
     snapshot::{self, Stored},
     table::Table,
     tasks::Tasks,
 };
-use crate::{Agent, Ending, Executor, Failed, Given, Opening, Scope, Snapshot, Status};
-use futures::future::LocalBoxFuture;
+use crate::{Agent, Executor, Scope, Snapshot};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-
-/// What a request can ask for. Its `argument` is named with each.
-#[wasm_bindgen]
-#[derive(Clone, Copy)]
-pub enum Request {
-    /// An array of calls.
-    Execute,
-    /// Nothing.
-    WaitForResults,
-    /// The user's message.
-    Run,
-    /// The decisions.
-    Resume,
-    /// A list of `[call, status, value]`.
-    Continue,
-    /// Nothing.
-    Idle,
-    /// A list of one `[id, status, value]`.
-    Settle,
-}
 
 /// The engine's half of one `Agent` or `Executor`.
 #[wasm_bindgen]
@@ -70,7 +49,14 @@ impl Conversation {
         lend(bridge, || {
             let scope = self.executor().scope(Handle(caller));
             self.scopes.insert(caller, scope.clone());
-            let work = self.serve(scope.clone(), kind, Handle(argument), until_idle);
+            let work = serve(
+                self.agent.clone(),
+                self.has_model,
+                scope.clone(),
+                kind,
+                Handle(argument),
+                until_idle,
+            );
             let scopes = self.scopes.clone();
             let job = async move {
                 let outcome = work.await;
@@ -201,56 +187,5 @@ impl Conversation {
             }
             value
         })
-    }
-
-    fn serve(
-        &self,
-        scope: Rc<Scope<JsHost>>,
-        kind: Request,
-        argument: Handle,
-        until_idle: bool,
-    ) -> LocalBoxFuture<'static, Result<Rc<Handle>, Failed<JsHost>>> {
-        let (agent, has_model) = (self.agent.clone(), self.has_model);
-        let opening = match kind {
-            Request::Run => Opening::Input(argument),
-            Request::Resume => Opening::Resume(argument),
-            Request::Continue => Opening::Results(
-                outcomes(&argument)
-                    .into_iter()
-                    .map(|(call, ending)| Given { call, ending })
-                    .collect(),
-            ),
-            Request::Execute => {
-                let calls = argument.items();
-                return Box::pin(async move {
-                    let results = agent.executor().execute(&scope, calls).await?;
-                    Ok(Rc::new(Handle(js(|js| js.results(&slots(results.iter().map(Rc::as_ref)))))))
-                });
-            }
-            Request::WaitForResults => {
-                return Box::pin(async move {
-                    let delivery = agent.executor().wait_for_results(&scope).await?;
-                    Ok(Rc::new(delivery.as_ref().map_or(Handle(0), delivery_value)))
-                });
-            }
-            Request::Idle => {
-                return Box::pin(
-                    async move { Ok(agent.idle().await?.unwrap_or(Rc::new(Handle(0)))) },
-                );
-            }
-            Request::Settle => {
-                let nothing = || (Handle(0), Ending::Failed(Status::Error, Handle(0)));
-                let (id, outcome) = outcomes(&argument).pop().unwrap_or_else(nothing);
-                let id = id.text().unwrap_or_default();
-                return Box::pin(async move {
-                    let accepted = match has_model {
-                        true => agent.settle(&scope, &id, outcome).await?,
-                        false => agent.executor().settle(&scope, &id, outcome).await?,
-                    };
-                    Ok(Rc::new(Handle::hold(&accepted.into())))
-                });
-            }
-        };
-        Box::pin(async move { agent.run(&scope, opening, until_idle).await })
     }
 }

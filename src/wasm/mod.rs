@@ -5,21 +5,22 @@
 //! Nothing here is therefore a GC root, and an agent that nothing refers to is collected whatever
 //! it was in the middle of.
 
-mod agent_host;
 mod bridge;
 mod conversation;
 mod handle;
 mod host;
 mod names;
 mod reply;
+mod request;
 mod settings;
 mod snapshot;
 mod table;
 mod tasks;
 
 pub use bridge::Bridge;
-pub use conversation::{Conversation, Request};
+pub use conversation::Conversation;
 pub use reply::Tag;
+pub use request::Request;
 
 /// Smaller and faster than the default, and each call makes half a dozen allocations.
 #[global_allocator]

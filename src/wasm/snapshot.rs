@@ -1,6 +1,6 @@
 //! A [`Snapshot`] as a JS object, and back. The face checks the shape of one before it is read.
 
-use super::{agent_host::list, bridge::js, handle::Handle, names};
+use super::{bridge::js, handle::Handle, host::list, names};
 use crate::{Snapshot, SnapshotEntry};
 use wasm_bindgen::prelude::*;
 

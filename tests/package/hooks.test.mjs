@@ -74,6 +74,11 @@ describe('onBeforeToolCall', () => {
   });
 });
 
+test("a before-hook that answers as an approver's refusal denies the call", async () => {
+  const hooks = { onBeforeToolCall: () => ({ approved: false, reason: 'No.' }) };
+  expect(await resultOf(instant('tool'), {}, { hooks })).toMatchObject({ content: 'Blocked: No.' });
+});
+
 test('a before-hook whose verdict is misspelt does not let the tool run', async () => {
   const tool = instant('tool');
   const hooks = { onBeforeToolCall: () => ({ denied: 'not allowed' }) };

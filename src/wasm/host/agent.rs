@@ -1,16 +1,16 @@
 //! The agent's host traits, on the bridge.
 
-use super::{
-    bridge::js,
-    handle::{Handle, slots},
-    host::{JsHost, or_problem},
-    names::AgentEvent,
-    reply::{Answer, Tag},
-    snapshot,
-};
+use super::{JsHost, or_problem};
 use crate::{
     Delivery, Pending, RunStatus, Snapshot, Status,
     host::{Model, ModelError, RunEvent, Step, Store, Wait},
+    wasm::{
+        bridge::js,
+        handle::{Handle, slots},
+        names::AgentEvent,
+        reply::{Answer, Tag},
+        snapshot,
+    },
 };
 
 /// A JS array of these values. An empty one is `undefined`.
