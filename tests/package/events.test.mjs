@@ -102,13 +102,13 @@ describe('stream', () => {
 
   test('left while a window is open starts no continuation, and keeps the result', async () => {
     const tools = [background('a'), background('b')];
-    const { agent, model } = agentWith([calling('a', 'b'), 'Wait'], { tools });
+    const { agent, requests } = agentWith([calling('a', 'b'), 'Wait'], { tools });
     for await (const { type } of agent.stream('go', { untilIdle: true })) {
       if (type === 'execution:complete') await tools[0].finish('result');
       if (type === 'async:tool:complete') break;
     }
     await drain();
-    expect(model.requests).toHaveLength(2);
+    expect(requests).toHaveLength(2);
     expect(statuses(agent.getPendingAsyncTools())).toEqual(['completed', 'cancelled']);
   });
 
