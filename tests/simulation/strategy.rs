@@ -48,6 +48,11 @@ fn attempt() -> impl Strategy<Value = Act<End>> {
     act(0.9, mostly(End::Return, 0.35, &[End::Throw, End::Defer]))
 }
 
+/// Often long, so that it outlasts a crash and the runs that follow.
+fn job() -> impl Strategy<Value = Millis> {
+    select(&[0.0, 10.0, 20.0, 50.0, 200.0, 1000.0, 1000.0, 1000.0, AGES][..])
+}
+
 fn arguments() -> impl Strategy<Value = Act<Arguments>> {
     use Arguments::*;
     act(0.15, mostly(Valid, 0.12, &[Blank, Repairable, Invalid, UnknownTool]))
@@ -67,7 +72,7 @@ prop_compose! {
     fn plan()(
         tool in tool(), shares_id in weighted(0.2), arguments in arguments(), before in hook(0.2),
         needs_approval in hook(0.2), approval in hook(0.4), lock_throws in weighted(0.03),
-        attempts in [attempt(), attempt()], ignores_signal in weighted(0.4), job in select(SPANS),
+        attempts in [attempt(), attempt()], ignores_signal in weighted(0.4), job in job(),
         report in report(), after in hook(0.3), format in act(0.15, weighted(0.04)),
         emission in act(0.3, mostly(0, 0.15, &[1, 2])),
     ) -> Plan {
