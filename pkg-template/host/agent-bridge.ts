@@ -89,7 +89,7 @@ export class AgentBridge extends Bridge {
   }
 
   appendDelivery(text: string, results: Uint32Array): void {
-    const media = this.getAll<Result>(results).flatMap((result) => result.media ?? []);
+    const media = this.getAll<Result>(results).flatMap((result) => result.storedMedia ?? []);
     const parts = media.map((each) => ({ type: 'media' as const, ...each }));
     const content: UserMessage['content'] =
       parts.length > 0 ? [{ type: 'text', text }, ...parts] : text;

@@ -34,6 +34,8 @@ export class Call extends LazyAbort {
   /** Whether its tool is at work, here or elsewhere. */
   running = false;
   deferral: Deferral | undefined;
+  started = false;
+  /** As `Date.now()` read at its start. Only a background call has one. */
   startTime = 0;
   recorder: Recorder | undefined;
   /** Where it stands in its turn. */
@@ -108,7 +110,7 @@ export class Call extends LazyAbort {
 
   /** The arguments as a person would be shown them, while no tool can have changed them. */
   get validated(): Arguments | undefined {
-    return this.#shown ?? (this.#valid && !this.startTime ? this.args : undefined);
+    return this.#shown ?? (this.#valid && !this.started ? this.args : undefined);
   }
 
   forHook(args = this.args): HookCall {
@@ -152,10 +154,6 @@ export class Call extends LazyAbort {
 
   get defer(): ToolContext['defer'] {
     return (data) => new Deferral(data);
-  }
-
-  markStart(): void {
-    if (!this.startTime) this.startTime = Date.now();
   }
 
   /** Fires the signal, if the tool is still at work. */

@@ -1,4 +1,5 @@
 import type { AgentEvent, AgentEvents } from '../types/events.js';
+import type { ErrorInfo } from '../types/options.js';
 import { isThenable } from '../values/data.js';
 import type { Execution } from './execution.js';
 
@@ -18,6 +19,8 @@ export function fireAndForget(run: () => unknown, onError: (error: unknown) => v
   }
 }
 
+type Owner = { core: { listen(): void }; tellError(error: unknown, info: ErrorInfo): void };
+
 const NO_TAPS: readonly Tap[] = [];
 
 export class Emitter {
@@ -25,14 +28,15 @@ export class Emitter {
   // The lists are replaced and never changed, so a listener may subscribe or leave while called.
   #subscriptions: Map<string, readonly Subscription[]> | undefined;
   #taps: readonly Tap[] = NO_TAPS;
-  readonly #onError: (error: unknown) => void;
+  readonly #owner: Owner;
 
-  constructor(onError: (error: unknown) => void) {
-    this.#onError = onError;
+  constructor(owner: Owner) {
+    this.#owner = owner;
   }
 
   on(type: string, listener: Subscription['listener'], once: boolean): () => void {
     const subscription = { listener, once };
+    this.#owner.core.listen();
     this.#subscriptions ??= new Map();
     this.#subscriptions.set(type, [...(this.#subscriptions.get(type) ?? []), subscription]);
     return () => this.#remove(type, (other) => other === subscription);
@@ -43,6 +47,7 @@ export class Emitter {
   }
 
   tap(tap: Tap): () => void {
+    this.#owner.core.listen();
     this.#taps = [...this.#taps, tap];
     return () => {
       this.#taps = this.#taps.filter((other) => other !== tap);
@@ -66,7 +71,10 @@ export class Emitter {
     for (const subscription of this.#subscriptions?.get(type) ?? []) {
       if (subscription.once && !this.#remove(type, (other) => other === subscription)) continue;
       const { listener } = subscription;
-      fireAndForget(() => listener(payload as never), this.#onError);
+      fireAndForget(
+        () => listener(payload as never),
+        (error) => this.#owner.tellError(error, { phase: 'listener' }),
+      );
     }
   }
 

@@ -1,7 +1,6 @@
 // The JS end of the boundary: the answers that Rust waits for, and the loops that drive its tasks.
 
 import { isThenable } from '../values/data.js';
-import { messageOf } from '../values/text.js';
 import { type Core, type Request, Tag } from '../wasm/index.js';
 import { Clock } from './clock.js';
 import { Execution } from './execution.js';
@@ -73,37 +72,30 @@ export class Link extends Slots {
     if (this.#isAwaited(wait)) this.core.answer(this, wait.slot, make());
   }
 
-  /**
-   * Runs user code, which may be async and may throw, and has `read` answer for what it gives.
-   * With a `tag` other than `Threw`, a throw is answered by its message.
-   */
-  ask<T>(run: () => T | PromiseLike<T>, read: (value: T) => Answer, tag = Tag.Threw): Answer {
+  /** Runs user code, which may be async and may throw, and has `read` answer for what it gives. */
+  ask<T>(run: () => T | PromiseLike<T>, read: (value: T) => Answer): Answer {
     try {
       const value = run();
       if (!isThenable(value)) return read(value);
       const promise = Promise.resolve(value);
       const wait = this.wait();
       promise.then(
-        (settled) => this.replyWith(wait, () => this.attempt(() => read(settled as T), tag)),
-        (error) => this.replyWith(wait, () => this.#threw(tag, error)),
+        (settled) => this.replyWith(wait, () => this.attempt(() => read(settled as T))),
+        (error) => this.replyWith(wait, () => this.answer(Tag.Threw, error)),
       );
       return this.later(wait);
     } catch (error) {
-      return this.#threw(tag, error);
+      return this.answer(Tag.Threw, error);
     }
   }
 
   /** Makes an answer in a way that may throw, as reading any value of the user's may. */
-  attempt(make: () => Answer, tag = Tag.Threw): Answer {
+  attempt(make: () => Answer): Answer {
     try {
       return make();
     } catch (error) {
-      return this.#threw(tag, error);
+      return this.answer(Tag.Threw, error);
     }
-  }
-
-  #threw(tag: Tag, error: unknown): Answer {
-    return this.answer(tag, tag === Tag.Threw ? error : messageOf(error));
   }
 
   /** Has the engine do something for a caller, in the caller's async context. */

@@ -35,7 +35,7 @@ export class HostRequest {
     early: boolean,
   ): void {
     const calls = this.#calls;
-    for (const call of calls) call.running = true;
+    for (const call of calls) call.running = call.started = true;
     const reject = (error: unknown): void => this.reports.end(Tag.Threw, error);
     const read = (results: readonly ToolExecuteResult[]): Outcome[] =>
       results.filter(Boolean).map(outcomeOf);

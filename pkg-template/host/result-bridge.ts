@@ -15,28 +15,33 @@ import { ToolBridge } from './tool-bridge.js';
 
 export class ResultBridge extends ToolBridge {
   success(slot: number, outputSlot: number, duration: number): Answer {
-    const { id: toolCallId, name: toolName, tool }: Call = this.call(slot);
+    const call: Call = this.call(slot);
     const output = this.get(outputSlot);
-    const build = (shown: unknown, media?: readonly Media[]): Answer => {
-      const content = toText(shown);
-      const result: ToolResult = {
-        toolCallId,
-        toolName,
-        status: 'success',
-        content,
-        output,
-        duration,
-      };
-      if (media?.length) result.media = media.map(checkMedia);
-      return this.answer(Tag.Ok, new Result(result));
-    };
-    const convert = tool ? tool.options.toModelOutput : this.call(slot).toModelOutput;
-    if (!convert) return this.attempt(() => build(output));
+    const convert = call.tool ? call.tool.options.toModelOutput : call.toModelOutput;
+    if (!convert) return this.#succeed(call, output, duration, output);
     const read = (shown: ModelOutput): Answer =>
       isRecord(shown) && ('text' in shown || 'media' in shown)
-        ? build(shown.text, shown.media)
-        : build(shown);
-    return this.ask(() => convert.call(tool?.source, output, this.call(slot).forHook()), read);
+        ? this.#succeed(call, output, duration, shown.text, shown.media)
+        : this.#succeed(call, output, duration, shown);
+    return this.ask(() => convert.call(call.tool?.source, output, call.forHook()), read);
+  }
+
+  #succeed(
+    call: Call,
+    output: unknown,
+    duration: number,
+    shown: unknown,
+    media?: readonly Media[],
+  ): Answer {
+    try {
+      const result = new Result(call, 'success', toText(shown), duration);
+      result.field = 'output';
+      result.value = output;
+      if (media?.length) result.media = media.map(checkMedia);
+      return this.answer(Tag.Ok, result);
+    } catch (error) {
+      return this.answer(Tag.Threw, error);
+    }
   }
 
   notice(
@@ -46,13 +51,13 @@ export class ResultBridge extends ToolBridge {
     error: number | undefined,
     duration: number,
   ): number {
-    const { id: toolCallId, name: toolName } = this.call(slot);
-    const result: ToolResult = { toolCallId, toolName, status, content: text, duration };
+    const result = new Result(this.call(slot), status, text, duration);
     if (error !== undefined) {
-      result.error = this.get(error);
-      result.content += messageOf(result.error);
+      result.field = 'error';
+      result.value = this.get(error);
+      result.content += messageOf(result.value);
     }
-    return this.hold(new Result(result));
+    return this.hold(result);
   }
 
   content(result: number): string {
@@ -65,7 +70,7 @@ export class ResultBridge extends ToolBridge {
 
   cut(slot: number, head: number, marker: string, tail: number): void {
     const result = this.get<Result>(slot);
-    result.shared.content = result.content = splice(result.content, head, marker, tail);
+    result.content = splice(result.content, head, marker, tail);
   }
 
   emit(call: number, result: number): Answer {
@@ -76,10 +81,9 @@ export class ResultBridge extends ToolBridge {
   pending(slot: number, status: PendingAsyncTool['status'], resultSlot: number): number {
     const { id: toolCallId, name: toolName, args, startTime, deferral } = this.call(slot);
     const entry: PendingAsyncTool = { toolCallId, toolName, args, startTime, status };
-    const result = this.get<Result | undefined>(resultSlot)?.shared;
+    const result = this.get<Result | undefined>(resultSlot);
     if (deferral?.data !== undefined) entry.data = deferral.data;
-    if (result?.status === 'success')
-      entry.result = 'output' in result ? result.output : result.content;
+    if (result?.status === 'success') entry.result = result.field ? result.value : result.content;
     if (result && (status === 'failed' || status === 'timeout')) entry.error = errorOf(result);
     return this.hold(entry);
   }
@@ -92,11 +96,11 @@ export class ResultBridge extends ToolBridge {
     return this.hold({ message, results: this.#share(results) });
   }
 
-  callEvent(slot: number, type: keyof ToolEvents, result: number, timeout: number): void {
+  callEvent(slot: number, type: keyof ToolEvents, result: number, span: number): void {
     const call = this.call(slot);
-    if (type === 'async:tool:started') call.markStart();
+    if (type === 'async:tool:started') call.startTime = Math.round(Date.now() - span);
     if (!this.emitter.wants(type)) return;
-    const details = detailsOf(type, call, this.get<Result>(result)?.shared, timeout);
+    const details = detailsOf(type, call, this.get(result), span);
     this.emitter.emit(type, call.execution, {
       toolCallId: call.id,
       toolName: call.name,
@@ -124,21 +128,16 @@ export class ResultBridge extends ToolBridge {
 
 const delivered = (): Answer => Tag.Ok;
 
-function errorOf(result: ToolResult): Error {
-  return toError('error' in result ? result.error : result.content);
+function errorOf(result: Result): Error {
+  return toError(result.field ? result.value : result.content);
 }
 
-function detailsOf(
-  type: keyof ToolEvents,
-  call: Call,
-  result: ToolResult,
-  timeout: number,
-): object {
+function detailsOf(type: keyof ToolEvents, call: Call, result: Result, timeout: number): object {
   switch (type) {
     case 'tool:result':
-      return { result };
+      return { result: result.shared };
     case 'async:tool:complete':
-      return { result: result.output, duration: result.duration };
+      return { result: result.value, duration: result.duration };
     case 'async:tool:error':
       return { error: errorOf(result), duration: result.duration };
     case 'async:tool:timeout':

@@ -1,5 +1,5 @@
 import type { StoredMedia, ToolMessage } from '../types/model.js';
-import type { ToolResult } from '../types/results.js';
+import type { Media, Status, ToolResult } from '../types/results.js';
 import { storeMedia } from '../values/media.js';
 
 /**
@@ -7,30 +7,51 @@ import { storeMedia } from '../values/media.js';
  * A program may well trim that object before sending it on.
  */
 export class Result {
-  readonly toolCallId: string;
-  readonly toolName: string;
-  readonly status: ToolResult['status'];
-  readonly duration: number;
-  content: string;
-  readonly #media: ToolResult['media'];
+  /** Which field the program gets {@link value} in, if any. */
+  field: 'output' | 'error' | undefined;
+  value: unknown;
+  media: readonly Media[] | undefined;
+  #shared: ToolResult | undefined;
 
-  constructor(readonly shared: ToolResult) {
-    this.toolCallId = shared.toolCallId;
-    this.toolName = shared.toolName;
-    this.status = shared.status;
-    this.duration = shared.duration;
-    this.content = shared.content;
-    this.#media = shared.media?.map((each) => ({ ...each }));
+  constructor(
+    readonly call: { id: string; name: string },
+    readonly status: Status,
+    public content: string,
+    readonly duration: number,
+  ) {}
+
+  /** The program's object: always the same one, and only made if it asks. */
+  get shared(): ToolResult {
+    if (this.#shared) return this.#shared;
+    const { call, status, content, duration, field, value, media } = this;
+    const shared: ToolResult = {
+      toolCallId: call.id,
+      toolName: call.name,
+      status,
+      content,
+      duration,
+    };
+    if (field === 'output') shared.output = value;
+    if (field === 'error') shared.error = value;
+    if (media) shared.media = media.map((each) => ({ ...each }));
+    this.#shared = shared;
+    return shared;
   }
 
-  get media(): StoredMedia[] | undefined {
-    return this.#media?.map(storeMedia);
+  get storedMedia(): StoredMedia[] | undefined {
+    return this.media?.map(storeMedia);
   }
 
   toMessage(): ToolMessage {
-    const { toolCallId, toolName, status, content, media } = this;
-    const message: ToolMessage = { role: 'tool', toolCallId, toolName, status, content };
-    if (media) message.media = media;
+    const { call, status, content, storedMedia } = this;
+    const message: ToolMessage = {
+      role: 'tool',
+      toolCallId: call.id,
+      toolName: call.name,
+      status,
+      content,
+    };
+    if (storedMedia) message.media = storedMedia;
     return message;
   }
 }

@@ -56,7 +56,7 @@ export class SnapshotBridge extends AgentBridge {
   }
 
   saveResult(slot: number): number {
-    const { content, media, duration } = this.get<Result>(slot);
+    const { content, storedMedia: media, duration } = this.get<Result>(slot);
     return this.hold({ content, ...(media && { media }), duration });
   }
 
@@ -118,12 +118,14 @@ export class SnapshotBridge extends AgentBridge {
     return this.answer(Tag.Ok, call);
   }
 
-  loadResult(call: number, status: Status, slot: number): Answer {
-    const { id: toolCallId, name: toolName } = this.call(call);
+  loadResult(callSlot: number, status: Status, slot: number): Answer {
+    const call = this.call(callSlot);
     const saved = this.get<SavedResult | undefined>(slot);
     if (typeof saved?.content !== 'string')
-      return this.answer(Tag.No, `the result of ${toolCallId} has no content`);
-    return this.answer(Tag.Ok, new Result({ ...saved, toolCallId, toolName, status }));
+      return this.answer(Tag.No, `the result of ${call.id} has no content`);
+    const result = new Result(call, status, saved.content, saved.duration);
+    result.media = saved.media;
+    return this.answer(Tag.Ok, result);
   }
 
   checkpoint(state: number, history: number): Answer {

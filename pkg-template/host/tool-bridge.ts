@@ -5,8 +5,9 @@ import type { Options } from '../setup/options.js';
 import { describeIssues, type Validation } from '../setup/schema.js';
 import type { Toolset } from '../setup/toolset.js';
 import type { ErrorInfo } from '../types/options.js';
-import type { Arguments, Awaitable } from '../types/tools.js';
-import { copy, isRecord } from '../values/data.js';
+import type { Arguments } from '../types/tools.js';
+import { copy, isRecord, isThenable } from '../values/data.js';
+import { messageOf } from '../values/text.js';
 import { type Core, Flag, Tag } from '../wasm/index.js';
 import type { Call, Reading } from './call.js';
 import { Emitter, fireAndForget } from './emitter.js';
@@ -19,10 +20,8 @@ export type BoundCall = Call & { tool: Entry };
 
 type Timing = 'timeout' | 'backgroundAfterMs' | 'attempts' | 'delayMs';
 
-const NOT_AN_OBJECT: Validation = { issues: [{ message: 'they must be an object.' }] };
-
 export class ToolBridge extends Link {
-  readonly emitter = new Emitter((error) => this.tellError(error, { phase: 'listener' }));
+  readonly emitter = new Emitter(this);
   /** The tools that the model's last turn was limited to, if it was. */
   protected activeTools: Toolset | undefined;
 
@@ -112,14 +111,30 @@ export class ToolBridge extends Link {
 
   validate(slot: number): Answer {
     const call = this.call(slot);
-    const read = (outcome: Validation): Answer => {
-      if (outcome.issues) return this.answer(Tag.No, describeIssues(outcome.issues));
-      call.takeValidated(outcome.value as Arguments);
-      return Tag.Ok;
-    };
-    const validate = (): Awaitable<Validation> =>
-      isRecord(call.args) ? call.tool.schema.validate(call.args) : NOT_AN_OBJECT;
-    return this.ask(validate, read, Tag.No);
+    try {
+      if (!isRecord(call.args)) return this.answer(Tag.No, 'they must be an object.');
+      const outcome = call.tool.schema.validate(call.args);
+      return isThenable(outcome)
+        ? this.#validatedLater(call, outcome)
+        : this.#validated(call, outcome);
+    } catch (error) {
+      return this.answer(Tag.No, messageOf(error));
+    }
+  }
+
+  #validatedLater(call: Call, outcome: PromiseLike<Validation>): Answer {
+    const issues = (error: unknown): Validation => ({ issues: [{ message: messageOf(error) }] });
+    const settled = Promise.resolve(outcome).catch(issues);
+    return this.ask(
+      () => settled,
+      (it) => this.#validated(call, it),
+    );
+  }
+
+  #validated(call: Call, outcome: Validation): Answer {
+    if (outcome.issues) return this.answer(Tag.No, describeIssues(outcome.issues));
+    call.takeValidated(outcome.value as Arguments);
+    return Tag.Ok;
   }
 
   lockKeys(slot: number): Answer {
@@ -154,7 +169,7 @@ export class ToolBridge extends Link {
       }
     };
     call.running = true;
-    call.markStart();
+    call.started = true;
     try {
       const { source, options } = call.tool;
       // An attempt that uses up its arguments must leave them whole for the next.

@@ -12,8 +12,9 @@ export function isThenable(value: unknown): value is PromiseLike<unknown> {
 
 /** Whether this object is made by a literal or by `JSON.parse`, in any realm. */
 export function isPlain(value: object): value is Fields {
+  if (value.constructor === Object) return true;
   const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || !prototype || !Object.getPrototypeOf(prototype);
+  return !prototype || !Object.getPrototypeOf(prototype);
 }
 
 /** A deep copy, with its text made `wellFormed` if asked. */

@@ -63,15 +63,18 @@ impl<H: Host> Call<H> {
     }
 
     pub fn supervisor<'a>(&'a self, outgrow: &'a dyn Fn()) -> Supervisor<'a, H> {
-        Supervisor { call: self, started: self.host().now(), outgrow }
+        let started = self.host().now();
+        self.started.set(Some(started));
+        Supervisor { call: self, started, outgrow }
+    }
+
+    /// How long ago its tool started.
+    pub fn elapsed(&self) -> Millis {
+        self.started.get().map_or(0.0, |started| self.host().now() - started)
     }
 }
 
 impl<H: Host> Supervisor<'_, H> {
-    pub fn elapsed(&self) -> Millis {
-        self.call.host().now() - self.started
-    }
-
     /// Runs the tool, again after each throw that its policy allows.
     pub async fn run(&self) -> Ran<H::Value> {
         let call = self.call;

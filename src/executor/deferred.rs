@@ -2,7 +2,7 @@
 
 use super::{Executor, Scope};
 use crate::{
-    Ending, Failed, Millis,
+    Ending, Failed,
     background::{Background, Deferral, Running},
     batch::Owner,
     call::{Call, Halt, Phase},
@@ -95,10 +95,10 @@ impl<H: Host> Executor<H> {
     }
 }
 
-/// The call's tool has said that it defers, after running for this long.
-pub fn begin<H: Host>(background: &Rc<Background<H>>, entry: Rc<Running<H>>, elapsed: Millis) {
+/// The call's tool has said that it defers.
+pub fn begin<H: Host>(background: &Rc<Background<H>>, entry: Rc<Running<H>>) {
     let call = entry.call.clone();
-    let since = (call.host().wall_clock() - elapsed).floor();
+    let since = (call.host().wall_clock() - call.elapsed()).floor();
     background.defer(&entry, Deferral { since, deadline: since + call.time_limit() });
     call.engine.start(watch(background.clone(), entry));
 }

@@ -31,7 +31,7 @@ impl<H: Host> Pipeline<H> {
             match supervisor.watch(supervisor.started, &mut pin!(mailbox.next())).await {
                 // Formatted outside the watch: the tool's time limit is not the formatter's.
                 Ok(Mail::Early(ending)) => {
-                    let record = call.format(ending, supervisor.elapsed()).await;
+                    let record = call.format(ending, call.elapsed()).await;
                     let record = early.get_or_init(|| record);
                     self.with_ticket(|ticket| self.batch.emit_early(ticket, call, record));
                 }
@@ -51,7 +51,7 @@ impl<H: Host> Pipeline<H> {
             (Err(_), Some(early)) => return Ok(early.clone()),
             (Ok(ending) | Err(ending), _) => ending,
         };
-        let record = call.conclude(ending, supervisor.elapsed()).await?;
+        let record = call.conclude(ending, call.elapsed()).await?;
         // Where the host repeats itself, the caller gets the very result that was emitted.
         let said = |record: &Record<H>| (record.status, call.host().content(&record.result));
         Ok(early.get().filter(|early| said(early) == said(&record)).cloned().unwrap_or(record))

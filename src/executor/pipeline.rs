@@ -154,7 +154,7 @@ impl<H: Host> Pipeline<H> {
                 self.move_to_background();
                 match self.seat.take() {
                     Some(Seat::Background(entry)) => {
-                        deferred::begin(&self.background, entry, supervisor.elapsed());
+                        deferred::begin(&self.background, entry);
                         return Ok(None);
                     }
                     // It was stopped before it could leave the batch.
@@ -163,7 +163,7 @@ impl<H: Host> Pipeline<H> {
                 call.ending_so_far()
             }
         };
-        call.conclude(ending, supervisor.elapsed()).await.map(Some)
+        call.conclude(ending, call.elapsed()).await.map(Some)
     }
 
     async fn whole_turn(&self) -> Result<(), Halt<H>> {
@@ -182,7 +182,7 @@ impl<H: Host> Pipeline<H> {
             Some(Seat::Batch(ticket)) if !self.call.is_stopped() => {
                 let entry = self.background.admit(self.call.clone(), self.batch.owner.get());
                 self.seat.set(Some(Seat::Background(entry)));
-                let announce = || self.call.announce(Event::Backgrounded);
+                let announce = || self.call.announce(Event::Backgrounded(self.call.elapsed()));
                 self.batch.settle(ticket, self.call.placeholder(), announce);
             }
             seat => self.seat.set(seat),

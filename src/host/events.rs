@@ -13,8 +13,8 @@ pub enum Event<'a, R> {
     Started,
     /// It has its result, or its placeholder.
     Result(&'a R),
-    /// It moved to the background.
-    Backgrounded,
+    /// It moved to the background, after running for this long.
+    Backgrounded(Millis),
     /// In the background, it succeeded.
     Completed(&'a R),
     /// In the background, it failed.

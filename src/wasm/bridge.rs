@@ -80,7 +80,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = handOver)] pub(super) fn hand_over(this: &Bridge, ids: Vec<String>, calls: &[u32], early: bool) -> u32;
     #[wasm_bindgen(method, js_name = nextReport)] pub(super) fn next_report(this: &Bridge, request: u32) -> u32;
     #[wasm_bindgen(method, js_name = abandonRequest)] pub(super) fn abandon_request(this: &Bridge, request: u32);
-    #[wasm_bindgen(method, js_name = callEvent)] pub(super) fn call_event(this: &Bridge, call: u32, event: CallEvent, result: u32, limit: f64);
+    #[wasm_bindgen(method, js_name = callEvent)] pub(super) fn call_event(this: &Bridge, call: u32, event: CallEvent, result: u32, span: f64);
     #[wasm_bindgen(method)] pub(super) fn report(this: &Bridge, error: u32, phase: Phase, call_id: Option<&str>, results: &[u32], rejects: bool);
 
     // The model and the history

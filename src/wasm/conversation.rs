@@ -80,6 +80,11 @@ impl Conversation {
         lend(bridge, || self.host.replies.answer(wait, answer));
     }
 
+    /// Someone has subscribed to events.
+    pub fn listen(&self) {
+        self.host.listening.set(true);
+    }
+
     /// The alarm went off.
     pub fn ring(&self, bridge: &Bridge) {
         lend(bridge, || self.executor().ring());

@@ -6,11 +6,15 @@
 
 use super::{handle::Handle, table::Table};
 use std::{
+    mem::take,
     pin::Pin,
     rc::Rc,
     task::{Context, Poll, Waker},
 };
 use wasm_bindgen::prelude::*;
+
+const TAG_BITS: u32 = 3;
+const TAG_MASK: u32 = (1 << TAG_BITS) - 1;
 
 /// What kind of answer it is. The low three bits of an answer.
 #[wasm_bindgen]
@@ -40,7 +44,10 @@ impl Answer {
     pub fn unpack(packed: u32) -> Self {
         use Tag::{Edit, Later, More, No, Ok, Replace, Retry, Threw};
         let tags = [Later, Ok, Threw, No, Replace, Edit, More, Retry];
-        Self(tags.get(packed as usize & 7).copied().unwrap_or(Later), Handle(packed >> 3))
+        Self(
+            tags.get((packed & TAG_MASK) as usize).copied().unwrap_or(Later),
+            Handle(packed >> TAG_BITS),
+        )
     }
 
     /// Reads the answer, unless it is a throw.
@@ -51,7 +58,7 @@ impl Answer {
 
 enum State {
     Waiting(Waker),
-    Answered(Answer),
+    Answered(u32),
 }
 
 /// The waits of one conversation.
@@ -59,46 +66,66 @@ enum State {
 pub struct Replies(Table<State>);
 
 impl Replies {
-    pub fn expect<T>(self: &Rc<Self>, packed: u32, read: fn(Answer) -> T) -> Reply<T> {
-        Reply { replies: self.clone(), first: Some(Answer::unpack(packed)), read }
+    pub fn expect<F>(self: &Rc<Self>, packed: u32, read: F) -> Reply<F> {
+        Reply { raw: RawReply::new(self, packed), read }
     }
 
     pub fn answer(&self, wait: u32, packed: u32) {
-        let answer = State::Answered(Answer::unpack(packed));
-        if let Some(State::Waiting(waker)) = self.0.insert(wait, answer) {
+        if let Some(State::Waiting(waker)) = self.0.insert(wait, State::Answered(packed)) {
             waker.wake();
         }
     }
 }
 
-pub struct Reply<T> {
-    replies: Rc<Replies>,
-    /// What the call into JavaScript returned.
-    first: Option<Answer>,
-    read: fn(Answer) -> T,
+/// An answer to come, and how to read it.
+pub struct Reply<F> {
+    raw: RawReply,
+    read: F,
 }
 
-impl<T> Future for Reply<T> {
+impl<T, F: Fn(Answer) -> T + Unpin> Future for Reply<F> {
     type Output = T;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<T> {
-        if let Some(Answer(Tag::Later, wait)) = &self.first {
-            match self.replies.0.insert(wait.0, State::Waiting(cx.waker().clone())) {
-                Some(State::Answered(answer)) => {
-                    self.replies.0.remove(wait.0);
-                    self.first = Some(answer);
-                }
-                _ => return Poll::Pending,
-            }
-        }
-        self.first.take().map(self.read).map_or(Poll::Pending, Poll::Ready)
+        self.raw
+            .poll(cx.waker())
+            .map_or(Poll::Pending, |packed| Poll::Ready((self.read)(Answer::unpack(packed))))
     }
 }
 
-impl<T> Drop for Reply<T> {
+/// The part of a reply that is the same whatever it will be read as.
+struct RawReply {
+    /// The answer, or the slot that stands for the wait. Zero once it has been taken.
+    packed: u32,
+    /// Only an answer that is not ready needs these.
+    replies: Option<Rc<Replies>>,
+}
+
+impl RawReply {
+    fn new(replies: &Rc<Replies>, packed: u32) -> Self {
+        Self { packed, replies: (packed & TAG_MASK == Tag::Later as u32).then(|| replies.clone()) }
+    }
+
+    fn poll(&mut self, waker: &Waker) -> Option<u32> {
+        let Some(replies) = &self.replies else { return Some(take(&mut self.packed)) };
+        let wait = self.packed >> TAG_BITS;
+        if let Some(State::Answered(packed)) = replies.0.remove(wait) {
+            (self.packed, self.replies) = (0, None);
+            drop(Handle(wait));
+            return Some(packed);
+        }
+        replies.0.insert(wait, State::Waiting(waker.clone()));
+        None
+    }
+}
+
+impl Drop for RawReply {
     fn drop(&mut self) {
-        if let Some(Answer(Tag::Later, wait)) = &self.first {
-            self.replies.0.remove(wait.0);
+        let Answer(_, slot) = Answer::unpack(self.packed);
+        if let Some(replies) = &self.replies
+            && let Some(State::Answered(unread)) = replies.0.remove(slot.0)
+        {
+            drop(Answer::unpack(unread));
         }
     }
 }

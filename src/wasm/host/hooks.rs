@@ -87,18 +87,21 @@ impl Requests for JsHost {
 
 impl Observer for JsHost {
     fn event(&self, call: &Handle, event: Event<'_, Handle>) {
-        let (event, result, limit) = match event {
+        if !self.listening.get() && !matches!(event, Event::Backgrounded(_)) {
+            return;
+        }
+        let (event, result, span) = match event {
             Event::Called => (CallEvent::Called, 0, 0.0),
             Event::Approval => (CallEvent::Approval, 0, 0.0),
             Event::Started => (CallEvent::Started, 0, 0.0),
             Event::Result(result) => (CallEvent::Result, result.0, 0.0),
-            Event::Backgrounded => (CallEvent::Backgrounded, 0, 0.0),
+            Event::Backgrounded(elapsed) => (CallEvent::Backgrounded, 0, elapsed),
             Event::Completed(result) => (CallEvent::Completed, result.0, 0.0),
             Event::Failed(result) => (CallEvent::Failed, result.0, 0.0),
             Event::TimedOut(limit) => (CallEvent::TimedOut, 0, limit),
             Event::Cancelled => (CallEvent::Cancelled, 0, 0.0),
         };
-        js(|js| js.call_event(call.0, event, result, limit));
+        js(|js| js.call_event(call.0, event, result, span));
     }
 
     fn report(&self, failure: &Failure<Self>, results: &[&Handle], rejects: bool) {

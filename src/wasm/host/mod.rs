@@ -18,16 +18,18 @@ use crate::{
     host::{Alarm, Runtime, Values},
 };
 use futures::future::LocalBoxFuture;
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 #[derive(Default)]
 pub struct JsHost {
     pub replies: Rc<Replies>,
     pub spawned: Spawned,
+    /// Until someone listens, the three events of each call need not cross.
+    pub listening: Cell<bool>,
 }
 
 impl JsHost {
-    fn reply<T>(&self, packed: u32, read: fn(Answer) -> T) -> Reply<T> {
+    fn reply<T, F: Fn(Answer) -> T + Unpin + 'static>(&self, packed: u32, read: F) -> Reply<F> {
         self.replies.expect(packed, read)
     }
 }

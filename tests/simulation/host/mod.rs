@@ -140,7 +140,7 @@ impl Observer for Process {
                 self.unsaved.set(self.unsaved.get() || !call.plan.tool.hosted);
                 self.note(call.number, Step::Announced(result.outcome));
             }
-            Event::Backgrounded => self.note(call.number, Step::Backgrounded),
+            Event::Backgrounded(_) => self.note(call.number, Step::Backgrounded),
             Event::Completed(_) | Event::Failed(_) | Event::TimedOut(_) | Event::Cancelled => {
                 self.unsaved.set(true);
                 self.note(call.number, Step::Queued);
