@@ -23,5 +23,6 @@ pub use reply::Tag;
 pub use request::Request;
 
 /// Smaller and faster than the default, and each call makes half a dozen allocations.
+#[cfg(not(debug_assertions))] // The tests bring one that counts.
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
