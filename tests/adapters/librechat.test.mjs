@@ -234,22 +234,75 @@ describe('background calls', () => {
     ]);
   });
 
-  test('after a hook halts the run, a result is handed over, and `end` stops the rest', async () => {
-    const onUndelivered = vi.fn();
-    const halted = async () => {
-      const call = job();
-      const hooks = registryWith('PostToolBatch', () => ({ preventContinuation: true }));
-      const handler = createToolExecuteHandler({ tools: [call.tool], onUndelivered });
-      const { run, done } = await start(handler, [['job'], 'Started'], { hooks });
-      await done;
-      return { ...call, end: () => handler.end(run) };
-    };
-    (await halted()).finish('kept');
-    await until(() => expect(onUndelivered.mock.calls[0][0].message).toContain('kept'));
-
-    const { end, started } = await halted();
-    end();
+  test.each([false, true])('a halt stops them, with skipCleanup %s', async (skipCleanup) => {
+    const { tool, started } = job();
+    const hooks = registryWith('PostToolBatch', () => ({ preventContinuation: true }));
+    const handler = createToolExecuteHandler({ tools: [tool] });
+    await (await start(handler, [['job'], 'Started'], { hooks, skipCleanup })).done;
     expect((await started).signal.aborted).toBe(true);
+    expect(hooks.getMatchers('PostToolBatch', 'run')).toHaveLength(1);
+  });
+
+  test.each(['PostToolBatch', 'Stop', 'StopFinalize'])(
+    'a result that meets a halt in %s is in the messages or handed over, and not both',
+    async (event) => {
+      const { tool, finish } = job();
+      const onUndelivered = vi.fn();
+      let halting = false;
+      const hooks = registryWith(event, () => ({ preventContinuation: halting }));
+      const meanwhile = async () => {
+        finish('kept');
+        await new Promise(setImmediate);
+        halting = true;
+        return event === 'PostToolBatch' ? ['fast'] : 'Started';
+      };
+      const handler = createToolExecuteHandler({ tools: [tool, fast], onUndelivered });
+      const { run, done } = await start(handler, [['job'], meanwhile, 'Done'], { hooks });
+      await done;
+      const texts = [
+        ...run.getRunMessages().map(({ content }) => content),
+        ...onUndelivered.mock.calls.map(([{ message }]) => message),
+      ];
+      expect(texts.filter((text) => text.includes('kept'))).toHaveLength(1);
+    },
+  );
+
+  test('a result that the model has had is not handed over when its call fails', async () => {
+    const onUndelivered = vi.fn();
+    const tools = [{ name: 'job', blocking: false, execute: () => answered.promise }];
+    const answered = Promise.withResolvers();
+    const hooks = registryWith('Stop', () => answered.resolve('kept') ?? {});
+    const handler = createToolExecuteHandler({ tools, onUndelivered });
+    const { run, done } = await start(handler, [['job'], 'Started'], { hooks });
+    await expect(done).rejects.toThrow('The script has run out');
+    expect(run.getRunMessages().at(-1).content).toContain('kept');
+    expect(onUndelivered).not.toHaveBeenCalled();
+  });
+
+  test('without onUndelivered, onError gets a finished result', async () => {
+    const { tool, finish } = job();
+    const onError = vi.fn();
+    const fail = async () => {
+      finish('kept');
+      await new Promise(setImmediate);
+      throw new Error('model is down');
+    };
+    const handler = createToolExecuteHandler({ tools: [tool], hooks: { onError } });
+    await expect((await start(handler, [['job'], fail])).done).rejects.toThrow('model is down');
+    const message = expect.stringMatching(/^(?!.*kept).*job.*onUndelivered/);
+    expect(onError.mock.calls).toMatchObject([[{ message }, { results: [{ content: 'kept' }] }]]);
+  });
+
+  test('`end` stops them at once', async () => {
+    const { tool, started } = job();
+    const stopped = Promise.withResolvers();
+    const hooks = registryWith('Stop', () => stopped.resolve() ?? {});
+    const handler = createToolExecuteHandler({ tools: [tool] });
+    const { run, done } = await start(handler, [['job'], 'Started'], { hooks });
+    await stopped.promise;
+    handler.end(run);
+    expect((await started).signal.aborted).toBe(true);
+    await done;
   });
 
   test('a failed model call stops them, and hands over what had finished', async () => {
@@ -360,4 +413,18 @@ test('users who share a handler, a registry and every id share no result and no 
   await ann.done;
   expect(ann.seen(-1).join()).toMatch(/^(?!.*for bob).*for ann/s);
   expect(bob.seen(-1).join()).toMatch(/^(?!.*for ann).*for bob/s);
+});
+
+test('one user’s failure leaves another’s calls running, though they share every id', async () => {
+  const job = gated('job', { blocking: false });
+  const handler = createToolExecuteHandler({ tools: [job.tool] });
+  const stopped = Promise.withResolvers();
+  const hooks = registryWith('Stop', () => stopped.resolve() ?? {});
+  const ann = await start(handler, [['job'], 'Started', 'Done'], { hooks });
+  await stopped.promise;
+  const bob = await start(handler, [], { user: 'bob', hooks });
+  await expect(bob.done).rejects.toThrow('The script has run out');
+  job.finish('for ann');
+  await ann.done;
+  expect(ann.seen(-1).at(-1)).toContain('for ann');
 });

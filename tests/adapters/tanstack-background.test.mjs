@@ -230,6 +230,21 @@ describe('endings', () => {
     expect((await job.started).abortSignal.aborted).toBe(true);
   });
 
+  test('a result is handed over if its continuation fails before the model is called', async () => {
+    const job = gated('job');
+    const onUndelivered = vi.fn();
+    const onStart = vi.fn().mockResolvedValueOnce().mockRejectedValue(new Error('over quota'));
+    const run = start(make({ onUndelivered }), [['job'], 'Started'], {
+      tools: [job.tool],
+      middleware: [{ onStart }],
+    });
+    await run.answered('Started');
+    job.finish(42);
+    await run.done;
+    expect(run.chunks.at(-1)).toMatchObject({ type: 'RUN_ERROR', message: 'over quota' });
+    expect(onUndelivered.mock.calls).toMatchObject([[{ results: [{ output: 42 }] }, undefined]]);
+  });
+
   test('a failed model call ends the run at once', async () => {
     const job = gated('job');
     const run = start(make(), [['job'], { error: 'model is down' }], { tools: [job.tool] });

@@ -1,6 +1,7 @@
 // One run: a call of the SDK's, and one more for each window of background results after it.
 
 import { type generateText, isStepCount, type ModelMessage, type ToolSet } from 'ai';
+import { drain } from '../common/host-run.js';
 import { Batches } from './batches.js';
 import { toUserMessage } from './output.js';
 import { WrappedTool } from './tool.js';
@@ -76,11 +77,8 @@ export class Run {
         }
       }
     } finally {
-      for (const { toolCallId } of executor.getPendingAsyncTools())
-        executor.cancelAsyncTool(toolCallId);
-      const rest = executor.takeAsyncResults();
+      const rest = drain(executor);
       if (rest) undelivered.push(toUserMessage(rest));
-      executor.destroy();
       await this.#onTranscript?.(this.#transcript);
     }
   }

@@ -6,7 +6,10 @@ import type { AsyncResults, Executor, ExecutorOptions, ToolOptions } from '../..
 export interface HostRunOptions<Context> {
   /** Gets each run's executor before its first call: to listen, cancel or settle. */
   onExecutor?: ((executor: Executor<Context>, context: Context) => void) | undefined;
-  /** Gets the background results, cancelled calls included, that a run ended too early to take. */
+  /**
+   * Gets the background results, cancelled calls included, that a run ended too early to take.
+   * Without it, `onError` gets them if any had finished.
+   */
   onUndelivered?: ((undelivered: AsyncResults, context: Context) => unknown) | undefined;
 }
 
@@ -18,23 +21,42 @@ export const mayLeaveBatch = ({ blocking, backgroundAfterMs }: Timing): boolean 
 /** Overrides a tool's options where its result could not be delivered later. */
 export const IN_FOREGROUND = { blocking: true, backgroundAfterMs: undefined } as const;
 
-/** Stops everything, and hands over what the model was never told. A second call does nothing. */
-export function endRun<Context>(
-  executor: Executor<Context>,
-  context: Context,
-  { onUndelivered, hooks }: HostRunOptions<Context> & Pick<ExecutorOptions, 'hooks'>,
-): void {
+/** Stops everything, and gives what the model was never told. A second call gives nothing. */
+export function drain<Context>(executor: Executor<Context>): AsyncResults | undefined {
   for (const { toolCallId } of executor.getPendingAsyncTools()) {
     executor.cancelAsyncTool(toolCallId);
   }
-  const undelivered = executor.takeAsyncResults();
+  const rest = executor.takeAsyncResults();
   executor.destroy();
-  if (!undelivered) return;
-  Promise.resolve()
-    .then(() => onUndelivered?.(undelivered, context))
-    .catch((error: unknown) => {
-      if (!hooks?.onError) throw error;
-      return hooks.onError(error, { phase: 'onUndelivered' });
-    })
-    .catch((error: unknown) => console.error('toolrun: error in onUndelivered:', error));
+  return rest;
+}
+
+/** Drains the executor into `onUndelivered`, after any results `taken` for the model in vain. */
+export function endRun<Context>(
+  executor: Executor<Context>,
+  context: Context,
+  { onUndelivered = reportLoss, hooks }: HostRunOptions<Context> & Pick<ExecutorOptions, 'hooks'>,
+  taken?: AsyncResults,
+): void {
+  for (const undelivered of [taken, drain(executor)]) {
+    if (!undelivered) continue;
+    Promise.resolve()
+      .then(() => onUndelivered(undelivered, context))
+      .catch((error: unknown) => {
+        if (!hooks?.onError) throw error;
+        return hooks.onError(error, { phase: 'onUndelivered', results: undelivered.results });
+      })
+      .catch((error: unknown) => console.error('toolrun: error in onUndelivered:', error));
+  }
+}
+
+/** The default of `onUndelivered`. Its error may be logged, so it holds no output. */
+function reportLoss({ results }: AsyncResults): void {
+  const lost = results.filter(({ status }) => status !== 'cancelled');
+  if (lost.length === 0) return;
+  const names = lost.map(({ toolName }) => toolName).join(', ');
+  throw new Error(
+    `toolrun: a run ended before its model had the result of ${names}. ` +
+      'Pass onUndelivered to keep such results.',
+  );
 }

@@ -1,7 +1,7 @@
 // Carries one run's background results to its model, through LibreChat's hooks.
 
-import type { Executor } from '../../index.js';
-import type { Graph, Hook, HookInputs, Registry } from './host.js';
+import type { AsyncResults, Executor } from '../../index.js';
+import type { Graph, Hook, InjectedMessage, Registry } from './host.js';
 import { toInjectedMessage } from './results.js';
 
 /** The most that a timer takes. Each tool's own timeout is what bounds the wait. */
@@ -19,73 +19,68 @@ export function allowsBackground(graph: Graph): boolean {
   return !reviewed && !humanInTheLoop?.enabled && agentContexts.size === 1;
 }
 
-/**
- * Delivers results until the run is over, which it tells `end` of.
- * Gives the function that takes its hooks and listeners off again.
- */
-export function deliverResults(
-  executor: Executor,
-  graph: Graph,
-  registry: Registry,
-  threadId: unknown,
-  end: () => void,
-): () => void {
-  // Not session hooks, which another run with the same id would clear.
-  const on = <Event extends keyof HookInputs>(
-    event: Event,
-    hook: Hook<Event>,
-    timeout?: number,
-  ) => {
-    const forRun: Hook<Event> = (input, signal) =>
-      input.runId === graph.runId ? hook(input, signal) : {};
-    return registry.register(event, { hooks: [forRun], timeout });
-  };
-  // Runs that share a registry may also share an id, but never a message or a step.
-  const isOwn = ({ messages }: { messages: unknown[] }): boolean =>
-    messages.at(-1) === graph.getRunMessages()?.at(-1);
+export class Delivery {
+  readonly #removals: (() => void)[];
+  /** The results last given to LibreChat, which drops them if another hook then halts the run. */
+  #offered: { results: AsyncResults; message: InjectedMessage } | undefined;
 
-  const afterBatch: Hook<'PostToolBatch'> = ({ entries }) => {
-    const own = entries.some(
-      ({ toolUseId, stepId }) => stepId && graph.toolCallStepIds.get(toolUseId) === stepId,
+  constructor(
+    private readonly executor: Executor,
+    private readonly graph: Graph,
+    registry: Registry,
+    onAbort: () => void,
+  ) {
+    // Not session hooks, which another run with the same id would clear.
+    this.#removals = [
+      registry.register('PostToolBatch', { hooks: [this.#afterBatch] }),
+      registry.register('Stop', { hooks: [this.#afterAnswer], timeout: NO_TIMEOUT }),
+    ];
+    for (const signal of [graph.signal, graph.callerSignal]) {
+      signal?.addEventListener('abort', onAbort);
+      this.#removals.push(() => signal?.removeEventListener('abort', onAbort));
+    }
+  }
+
+  /** Takes the hooks off, and gives back the results that never reached the run's messages. */
+  stop(): AsyncResults | undefined {
+    for (const remove of this.#removals.splice(0)) remove();
+    const offered = this.#offered;
+    this.#offered = undefined;
+    if (!offered) return undefined;
+    const sent = JSON.stringify(offered.message.content);
+    const messages = this.graph.getRunMessages() ?? [];
+    const arrived = messages.some(({ content }) => JSON.stringify(content) === sent);
+    return arrived ? undefined : offered.results;
+  }
+
+  // Runs that share a registry may also share an id, but never a step or a message.
+  readonly #afterBatch: Hook<'PostToolBatch'> = ({ entries }) => {
+    const isOwn = entries.some(
+      ({ toolUseId, stepId }) => stepId && this.graph.toolCallStepIds.get(toolUseId) === stepId,
     );
-    const ready = own && executor.takeAsyncResults();
-    return ready ? { injectedMessages: [toInjectedMessage(ready)] } : {};
+    return isOwn ? { injectedMessages: this.#offer(this.executor.takeAsyncResults()) } : {};
   };
 
-  const afterAnswer: Hook<'Stop'> = async (input, signal) => {
-    const { autoContinue, maxContinuations } = executor.asyncTools;
-    const { stopReason, continuationCount, continuationBudgetRemaining } = input;
-    if (!isOwn(input)) return {};
+  readonly #afterAnswer: Hook<'Stop'> = async (input, signal) => {
+    const { messages, stopReason, continuationCount, continuationBudgetRemaining } = input;
+    if (messages.at(-1) !== this.graph.getRunMessages()?.at(-1)) return {};
+    const { autoContinue, maxContinuations } = this.executor.asyncTools;
     const mayContinue =
       autoContinue &&
       stopReason === undefined &&
       continuationBudgetRemaining > 0 &&
       continuationCount < maxContinuations;
-    const ready = mayContinue && (await executor.waitForAsyncResults({ signal }).catch(() => {}));
-    return ready ? { decision: 'block', injectedMessages: [toInjectedMessage(ready)] } : {};
+    // The wait rejects only when the run is ended under it.
+    const ready = mayContinue
+      ? await this.executor.waitForAsyncResults({ signal }).catch(() => undefined)
+      : undefined;
+    const injectedMessages = this.#offer(ready);
+    return ready ? { decision: 'block', injectedMessages } : {};
   };
 
-  // No hook tells of a run that another hook has halted, so look whenever a call ends.
-  for (const type of ['async:tool:complete', 'async:tool:error', 'async:tool:timeout'] as const) {
-    executor.on(type, () => graph.hookRegistry || end());
+  /** The model has been called since the last offer, so that one is forgotten. */
+  #offer(results: AsyncResults | undefined): InjectedMessage[] {
+    this.#offered = results && { results, message: toInjectedMessage(results) };
+    return this.#offered ? [this.#offered.message] : [];
   }
-
-  const signals = [graph.signal, graph.callerSignal];
-  for (const signal of signals) signal?.addEventListener('abort', end);
-  const removals = [
-    on('PostToolBatch', afterBatch),
-    on('Stop', afterAnswer, NO_TIMEOUT),
-    on('StopFinalize', (input) => {
-      if (isOwn(input) && !input.continuationPlanned) end();
-      return {};
-    }),
-    on('StopFailure', (input) => {
-      if (input.threadId === threadId) end();
-      return {};
-    }),
-  ];
-  return () => {
-    for (const remove of removals) remove();
-    for (const signal of signals) signal?.removeEventListener('abort', end);
-  };
 }

@@ -44,10 +44,11 @@ export interface Graph {
   humanInTheLoop: { enabled?: boolean } | undefined;
   agentContexts: ReadonlyMap<string, unknown>;
   toolCallStepIds: ReadonlyMap<string, string>;
-  getRunMessages(): unknown[] | undefined;
+  getRunMessages(): { content: unknown }[] | undefined;
+  closeUnfinishedRunSteps(...args: never[]): Promise<void>;
 }
 
-export interface HookInputs {
+interface HookInputs {
   PostToolBatch: { entries: { toolUseId: string; stepId?: string }[] };
   Stop: {
     messages: unknown[];
@@ -55,14 +56,12 @@ export interface HookInputs {
     continuationCount: number;
     continuationBudgetRemaining: number;
   };
-  StopFinalize: { messages: unknown[]; continuationPlanned: boolean };
-  StopFailure: { threadId?: string };
 }
 
 type HookOutput = { decision?: 'block'; injectedMessages?: InjectedMessage[] };
 
 export type Hook<Event extends keyof HookInputs> = (
-  input: HookInputs[Event] & { runId: string },
+  input: HookInputs[Event],
   signal: AbortSignal,
 ) => HookOutput | Promise<HookOutput>;
 

@@ -12,7 +12,7 @@ export interface ToolExecuteHandler {
   handle(event: string, batch: unknown, metadata?: unknown, graph?: Graph): Promise<void>;
   /** The tools, for the agent's option of the same name. */
   readonly toolDefinitions: ToolDefinition[];
-  /** Stops a run's background calls now. Only a run that was halted, or left paused, needs it. */
+  /** Stops a run's background calls now. Only a run that is left paused needs it. */
   end(run: { Graph: Graph | undefined }): void;
 }
 

@@ -3,7 +3,7 @@
 import { type AnyTool, Executor } from '../../index.js';
 import { mayPrecedeFailure } from '../common/host-results.js';
 import { endRun, IN_FOREGROUND, mayLeaveBatch } from '../common/host-run.js';
-import { allowsBackground, deliverResults } from './background.js';
+import { allowsBackground, Delivery } from './background.js';
 import type { Batch, Graph } from './host.js';
 import type { LibreChatContext, LibreChatOptions } from './options.js';
 import { toHostResult } from './results.js';
@@ -25,7 +25,7 @@ export class HostRun {
   ended = false;
   failure: { error: unknown } | undefined;
   readonly #executor: Executor<LibreChatContext>;
-  #stopDelivering: (() => void) | undefined;
+  #delivery: Delivery | undefined;
 
   constructor(
     private readonly options: LibreChatOptions,
@@ -40,6 +40,7 @@ export class HostRun {
       } else if (!graph.hookRegistry) throw undeliverable();
     }
     options.onExecutor?.(this.#executor, context);
+    if (graph) onceOver(graph, this.end);
   }
 
   async execute(batch: Batch, context: LibreChatContext): Promise<void> {
@@ -64,17 +65,25 @@ export class HostRun {
   /** Stops the run's tools. A later batch of the same graph gets a new `HostRun`. */
   readonly end = (): void => {
     this.ended = true;
-    this.#stopDelivering?.();
-    endRun(this.#executor, this.context, this.options);
+    endRun(this.#executor, this.context, this.options, this.#delivery?.stop());
   };
 
   #deliver(): void {
     const { graph } = this;
     const registry = graph?.hookRegistry;
     if (!graph || !registry || !allowsBackground(graph)) throw undeliverable();
-    const threadId = this.context.configurable?.thread_id;
-    this.#stopDelivering ??= deliverResults(this.#executor, graph, registry, threadId, this.end);
+    this.#delivery ??= new Delivery(this.#executor, graph, registry, this.end);
   }
+}
+
+/** No hook tells of a halt, nor of whose run has failed. Every ending but a pause makes this call. */
+function onceOver(graph: Graph, end: () => void): void {
+  const { closeUnfinishedRunSteps } = graph;
+  graph.closeUnfinishedRunSteps = (...args) => {
+    graph.closeUnfinishedRunSteps = closeUnfinishedRunSteps;
+    end();
+    return graph.closeUnfinishedRunSteps(...args);
+  };
 }
 
 function inForeground(tool: AnyTool<LibreChatContext>): AnyTool<LibreChatContext> {

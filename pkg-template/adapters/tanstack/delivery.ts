@@ -20,9 +20,14 @@ export class Delivery {
 
   /** The messages to put before a model call. */
   take(ctx: ChatMiddlewareContext): ModelMessage[] {
-    const ready = [this.due, this.executor.takeAsyncResults()];
-    this.due = undefined;
+    const ready = [this.takeDue(), this.executor.takeAsyncResults()];
     return ready.flatMap((results) => (results ? this.#announce(ctx, results) : []));
+  }
+
+  takeDue(): AsyncResults | undefined {
+    const { due } = this;
+    this.due = undefined;
+    return due;
   }
 
   /** Waits for results once `chat()` is done. Those that the model cannot have now, the client keeps. */

@@ -10,7 +10,6 @@ import { ChatTools } from './tools.js';
 
 export class ChatRun {
   readonly middleware: ChatMiddleware[];
-  readonly end: () => void;
   readonly #tools: ChatTools;
   readonly #outbox = new Outbox();
   readonly #delivery: Delivery;
@@ -30,7 +29,6 @@ export class ChatRun {
       this.#inBackground.add(toolCallId);
     });
     this.#delivery = new Delivery(this.#tools.executor, this.#outbox);
-    this.end = this.#tools.end;
 
     const isHidden = (toolCallId: string): boolean => {
       const outcome = this.#tools.outcomes.get(toolCallId);
@@ -48,6 +46,8 @@ export class ChatRun {
   get deliveries(): number {
     return this.#delivery.count;
   }
+
+  readonly end = (): void => this.#tools.end(this.#delivery.takeDue());
 
   /** What we add goes in first, so that every other middleware sees it. */
   #first(): ChatMiddleware {

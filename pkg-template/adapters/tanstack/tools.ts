@@ -7,7 +7,7 @@ import {
   parseWithStandardSchema,
   type ToolExecutionContext,
 } from '@tanstack/ai';
-import type { Executor, Tool, ToolResult } from '../../index.js';
+import type { AsyncResults, Executor, Tool, ToolResult } from '../../index.js';
 import { gather } from '../common/gather.js';
 import { succeeded } from '../common/host-results.js';
 import { endRun } from '../common/host-run.js';
@@ -60,7 +60,10 @@ export class ChatTools {
     if (outcome && !outcome.result) throw outcome.hookError;
   }
 
-  readonly end = (): void => endRun(this.executor, this.context, this.options);
+  /** Stops the run's tools. `taken` is what was meant for a model call that will not come. */
+  end(taken?: AsyncResults): void {
+    endRun(this.executor, this.context, this.options, taken);
+  }
 
   #wrap(tool: AnyTool): AnyTool {
     const { name, outputSchema } = tool;
