@@ -2,7 +2,7 @@ import type { Entry } from '../setup/entry.js';
 import type { HookCall } from '../types/options.js';
 import type { PendingApproval } from '../types/results.js';
 import type { Arguments, ToolContext, ToolOptions } from '../types/tools.js';
-import { asShown, exceeds } from '../values/arguments.js';
+import { asShown, exceeds, mayHoldHalfPairs } from '../values/arguments.js';
 import { copy, isRecord, randomHex, weigh } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
@@ -88,7 +88,7 @@ export class Call extends LazyAbort {
     this.input = this.args = args;
     if (this.recorder) {
       // A provider would refuse half of a surrogate pair, in this request and every later one.
-      this.input = copy(args, true);
+      this.input = copy(args, mayHoldHalfPairs(this.sent));
       this.recorder.record(this.position, this.name, this.input as Arguments);
     }
   }

@@ -23,7 +23,7 @@ export const isLockKeys = (keys: unknown): keys is string | string[] =>
 
 const RULES: Rules = {
   name: TEXT,
-  description: TEXT,
+  description: [(value) => typeof value === 'string' || value === null, 'a string'],
   parameters: [(value) => Object(value) === value || value === null, 'a schema'],
   // A generator's body would never run.
   execute: [
@@ -89,7 +89,7 @@ export class Entry {
     this.flags = flagsOf(tool);
     this.definition = Object.freeze({
       name,
-      ...(description !== undefined && { description }),
+      ...(typeof description === 'string' && { description }),
       parameters: this.schema.json,
     });
     this.options = Object.fromEntries(OPTIONS.map((key) => [key, tool[key]])) as unknown as Tool;
@@ -125,7 +125,7 @@ function flatten(tool: AnyTool): Tool {
 function isOwnField(key: string, tool: Tool): boolean {
   return !lookalike(
     key,
-    OPTIONS.filter((known) => !(known in tool)),
+    OPTIONS.filter((known) => !(known in tool) && known[0] === key[0]?.toLowerCase()),
   );
 }
 

@@ -22,3 +22,8 @@ export function exceeds(text: string, maxBytes: number): boolean {
   if (text.length * 3 <= maxBytes) return false;
   return text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes;
 }
+
+/** Whether any string in these arguments could be half of a surrogate pair. */
+export function mayHoldHalfPairs(sent: unknown): boolean {
+  return typeof sent !== 'string' || sent.includes('\\u') || !sent.isWellFormed();
+}

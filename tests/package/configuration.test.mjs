@@ -152,3 +152,10 @@ describe('setTools', () => {
     expect(requests.map(({ tools }) => tools[0].name)).toEqual(['load', 'loaded']);
   });
 });
+
+test('a tool may have a null description, and fields of its own', () => {
+  const tools = [{ name: 'a', description: null, clock: Date, execute() {} }];
+  expect(Executor.create({ tools }).definitions()).toStrictEqual([
+    { name: 'a', parameters: { type: 'object', properties: {} } },
+  ]);
+});

@@ -26,6 +26,15 @@ describe('the history', () => {
     expect(Object.isFrozen(asks)).toBe(false);
   });
 
+  test.each(['{"a":["\\ud83d"]}', '{"a":["\ud83d"]}', { a: ['\ud83d'] }])(
+    'holds no half of a surrogate pair from the arguments %j',
+    async (args) => {
+      const { agent } = agentWith([calling(call('a', 'a', args)), 'ok'], { tools: [instant('a')] });
+      await agent.run('go');
+      expect(agent.messages[1].toolCalls[0].arguments).toEqual({ a: ['\ufffd'] });
+    },
+  );
+
   test('is not changed by a tool that changes its arguments', async () => {
     const tools = [{ name: 'a', execute: ({ list }) => list.pop() }];
     const { agent } = agentWith([calling(call('a', 'a', { list: [1] })), 'ok'], { tools });
