@@ -33,7 +33,7 @@ const model = scriptedModel([
 const tools = await mcpTools(client, {
   prefix: 'fs_',
   filter: ({ name }) => ['read_text_file', 'write_file'].includes(name),
-  // Calls on one file run in the model's order, and calls on different files in parallel.
+  // Calls with the same path run in the model's order, and the others in parallel.
   configure: () => ({ lock: (args) => args.path, timeout: 10_000 }),
 });
 const agent = Agent.create({ model, tools });
