@@ -1,6 +1,6 @@
 // Media as providers take it.
 
-import type { Media } from '../types/results.js';
+import type { Media, ToolResult } from '../types/results.js';
 import { storeMedia } from '../values/media.js';
 
 /** Media by where it is: at a URL, or here as base64. */
@@ -16,6 +16,14 @@ export function locate(media: Media): Located {
   if (/^https?:\/\//.test(data) && URL.canParse(data)) return { mediaType, url: data };
   return { mediaType, base64: data.replace(/^data:[^,]*;base64,/, '') };
 }
+
+/** The URL that media came with, or else a data URL. */
+export const urlOf = ({ mediaType, url, base64 }: Located): string =>
+  url ?? `data:${mediaType};base64,${base64}`;
+
+/** All the media of some results, for the one message that carries them. */
+export const mediaOf = (results: readonly ToolResult[]): Media[] =>
+  results.flatMap(({ media = [] }) => media);
 
 /** Whether this is a kind of image that both OpenAI and Anthropic read. */
 export function isImage(mediaType: string): mediaType is (typeof IMAGES)[number] {

@@ -14,6 +14,7 @@ import { sharedPrefix } from '../values/data.js';
 import type { Dialect } from './dialect.js';
 import { mediaHeading } from './media.js';
 import { isFailure } from './status.js';
+import { portableName } from './tool-name.js';
 
 type Content = object[];
 type Presenter = (toolName: string) => string;
@@ -62,9 +63,7 @@ function promptOf(
 ): LanguageModelV4Message[] {
   // A name that the model made up may be one that its own provider refuses to be sent.
   const presentable: Presenter = (name) =>
-    /^[\w-]{1,64}$/.test(name) || tools.some((tool) => tool.name === name)
-      ? name
-      : name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unknown';
+    tools.some((tool) => tool.name === name) ? name : portableName(name) || 'unknown';
 
   const prompt: { role: string; content: Content }[] = [];
   const add = (role: string, content: Content): void => {

@@ -1,6 +1,7 @@
 // Each tool call as AG-UI wants it: a start, its arguments, an end, and only then a result.
 
 import type { Agent, ToolResult } from '../../index.js';
+import { isFailure } from '../../models/status.js';
 import type { Send } from './events.js';
 
 export type CallRef = { toolCallId: string; toolName: string };
@@ -44,8 +45,7 @@ export class Calls {
   answer({ toolCallId, status, content }: ToolResult): void {
     this.#end(toolCallId);
     this.#open.delete(toolCallId);
-    const failed = status !== 'success' && status !== 'running';
-    const metadata = { status, ...(failed && { tanstack: { state: 'output-error' } }) };
+    const metadata = { status, ...(isFailure(status) && { tanstack: { state: 'output-error' } }) };
     const messageId = crypto.randomUUID();
     this.#send({
       type: 'TOOL_CALL_RESULT',

@@ -3,6 +3,7 @@
 
 import { type AnyTool, Executor, type Hooks, type ToolResult } from '../../index.js';
 import { gather } from '../common/gather.js';
+import { withHooks } from '../common/options.js';
 import type { ToolrunOptions } from './types.js';
 
 export class Batches {
@@ -44,10 +45,7 @@ export class Batches {
 
   /** A failed batch's results are only given to `onError`, and the history needs them. */
   #watch(hooks: Hooks = {}): Hooks {
-    return {
-      onBeforeToolCall: hooks.onBeforeToolCall?.bind(hooks),
-      onApproval: hooks.onApproval?.bind(hooks),
-      onAfterToolCall: hooks.onAfterToolCall?.bind(hooks),
+    return withHooks(hooks, {
       onError: (error, info) => {
         const isRepeat = info.results && this.#failedResults.size > 0;
         for (const result of info.results ?? []) this.#failedResults.set(result.toolCallId, result);
@@ -55,6 +53,6 @@ export class Batches {
         if (hooks.onError) return hooks.onError(error, info);
         return info.results ? undefined : console.error(`toolrun: error in ${info.phase}:`, error);
       },
-    };
+    });
   }
 }

@@ -9,7 +9,8 @@ import {
   type TextStreamPart,
   type ToolSet,
 } from 'ai';
-import { type AnyContext, Executor } from '../../index.js';
+import type { AnyContext } from '../../index.js';
+import { checkOptions } from '../common/options.js';
 import { Run, type Settings } from './run.js';
 import { type StreamSettings, streamRun } from './stream.js';
 import type { RunSettings, ToolrunOptions, Transcript } from './types.js';
@@ -53,13 +54,12 @@ export interface Toolrun {
 export function createToolrun<Context = AnyContext>(
   options: ToolrunOptions<Context> = {},
 ): Toolrun {
-  const tools = Object.entries(options.tools ?? {}).map(([name, each]) => {
-    return { ...each, name, execute: () => {} };
-  });
-  // Only to have the options checked now, and not by the first user's request.
-  const { onExecutor: _onExecutor, ...executorOptions } = options;
-  Executor.create({ ...executorOptions, tools }).destroy();
-
+  checkOptions(options, 'each call');
+  if ('onUndelivered' in options) {
+    throw new TypeError(
+      'toolrun: there is no onUndelivered here. Use `undelivered` of onTranscript.',
+    );
+  }
   return {
     async generateText(settings: Settings & RunSettings) {
       const calls: { text: string }[] = [];

@@ -2,7 +2,7 @@
 
 import type { ToolResultPart, UserModelMessage } from 'ai';
 import type { AsyncResults, Media, ToolResult } from '../../index.js';
-import { filePart, isImage, isPdf, leftOut, locate } from '../../models/media.js';
+import { filePart, isImage, isPdf, leftOut, locate, mediaOf } from '../../models/media.js';
 
 export type SdkOutput = ToolResultPart['output'];
 
@@ -55,7 +55,7 @@ export function toSdkOutput({ content: text, media }: ToolResult): SdkOutput {
 }
 
 export function toUserMessage({ message: text, results }: AsyncResults): UserModelMessage {
-  const files = results.flatMap(({ media = [] }) => media.map(locate));
+  const files = mediaOf(results).map(locate);
   const parts = files.map((file) =>
     isImage(file.mediaType) || isPdf(file.mediaType)
       ? { type: 'file' as const, mediaType: file.mediaType, data: file.url ?? file.base64 }

@@ -3,14 +3,10 @@
 import { asSchema, type JSONValue, type ToolExecutionOptions } from 'ai';
 import type { Arguments, Tool, ToolContext, ToolOptions, ToolResult } from '../../index.js';
 import { isFailure } from '../../models/status.js';
+import { editsSchema, Validated } from '../common/validated.js';
 import type { Batches } from './batches.js';
 import { fromSdkOutput, type SdkOutput, ToolCallError, toSdkOutput } from './output.js';
 import type { RunnableTool } from './types.js';
-
-/** Input that the SDK has validated. A second time would apply its schema's transforms twice. */
-class Validated {
-  constructor(readonly input: unknown) {}
-}
 
 type Shown = { output: unknown; shown: SdkOutput };
 
@@ -30,14 +26,6 @@ export class WrappedTool {
   /** The tool that the executor runs. */
   inner(options: ToolOptions | undefined): Tool {
     const { toModelOutput, type } = this.tool;
-    const validate = (value: unknown): unknown =>
-      value instanceof Validated ? { value: value.input } : this.#validate(value);
-    const standard = {
-      version: 1,
-      vendor: 'ai',
-      validate,
-      jsonSchema: { input: () => ({}) },
-    } as const;
     return {
       // A provider's own tool needs its output back as JSON, and not as text.
       ...((toModelOutput || type === 'provider') && {
@@ -50,7 +38,7 @@ export class WrappedTool {
       }),
       ...options,
       name: this.name,
-      parameters: { '~standard': standard },
+      parameters: editsSchema((value) => this.#validate(value)),
       execute: (args, ctx) => this.#execute(args, ctx),
     };
   }

@@ -1,14 +1,12 @@
 import type { ModelMessage, Tool as SdkTool, UserModelMessage } from 'ai';
-import type { AnyContext, Arguments, ExecutorOptions, ToolOptions } from '../../index.js';
+import type { AnyContext } from '../../index.js';
 import type { HostRunOptions } from '../common/host-run.js';
+import type { HostToolsOptions } from '../common/options.js';
 
 /** `Executor`'s options. The tools are each call's own, and `context` is its `runtimeContext`. */
 export interface ToolrunOptions<Context = AnyContext>
-  extends Omit<ExecutorOptions<Context>, 'tools' | 'onToolExecute'>,
-    Pick<HostRunOptions<Context>, 'onExecutor'> {
-  /** Options for the call's tools, by name. */
-  tools?: Record<string, Omit<ToolOptions<Arguments, Context>, 'eager'>> | undefined;
-}
+  extends HostToolsOptions<Context>,
+    Pick<HostRunOptions<Context>, 'onExecutor'> {}
 
 /** What a run adds to the conversation. */
 export interface Transcript {

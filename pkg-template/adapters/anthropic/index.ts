@@ -9,7 +9,7 @@ import type {
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
 import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
-import { isImage, isPdf, type Located, leftOut, locate } from '../../models/media.js';
+import { isImage, isPdf, type Located, leftOut, locate, mediaOf } from '../../models/media.js';
 import { isFailure } from '../../models/status.js';
 
 type Block = TextBlockParam | ImageBlockParam | DocumentBlockParam;
@@ -25,8 +25,7 @@ export function anthropicMessages(
 ): MessageParam[] {
   if (!results) return [];
   if ('message' in results) {
-    const media = results.results.flatMap((result) => result.media ?? []);
-    return [{ role: 'user', content: contentOf(results.message, media) }];
+    return [{ role: 'user', content: contentOf(results.message, mediaOf(results.results)) }];
   }
   return results.length > 0 ? [{ role: 'user', content: results.map(resultBlock) }] : [];
 }

@@ -47,6 +47,7 @@ export class ToolQueue {
   readonly #producer: Producer;
   readonly #workers: Worker[] = [];
 
+  /** Connects to Redis, until {@link close}. */
   constructor(name: string, { onError = log, ...location }: ToolQueueOptions) {
     this.#name = name;
     this.#location = location;

@@ -2,6 +2,7 @@
 
 import { type Job, UnrecoverableError } from 'bullmq';
 import { Executor, type Tool, type ToolContext, type ToolResult } from '../../index.js';
+import { errorMessageOf } from '../common/host-results.js';
 import type { CallData } from './jobs.js';
 
 /** How often a running job looks whether its call was cancelled. */
@@ -12,7 +13,7 @@ export interface JobContext {
   conversationId: string;
 }
 
-export interface Surroundings {
+interface Surroundings {
   /** BullMQ's own, which `worker.cancelJob` fires. */
   signal: AbortSignal | undefined;
   isCancelled(): Promise<boolean>;
@@ -55,9 +56,10 @@ export async function runJob(
     .execute([{ name: tool.name }], { signal: stop })
     .finally(() => clearInterval(poll));
 
-  const { status, content, output, error } = results[0] as ToolResult;
+  const result = results[0] as ToolResult;
+  const { status, content, output, error } = result;
   if (status === 'success') return { result: asJson(output, content) };
-  const reason = content.replace(/^Error: /, '');
+  const reason = errorMessageOf(result);
   if (status !== 'error') throw new UnrecoverableError(reason);
   throw error instanceof Error && error.message ? error : new Error(reason);
 }

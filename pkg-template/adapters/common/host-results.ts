@@ -2,10 +2,6 @@
 
 import type { ToolResult } from '../../index.js';
 
-/** Whether the host should take this as an answer. A placeholder is one. */
-export const succeeded = ({ status }: ToolResult): boolean =>
-  status === 'success' || status === 'running';
-
 /** What went wrong, without the prefix that the host will add again. */
 export const errorMessageOf = ({ status, content }: ToolResult): string =>
   status === 'error' ? content.replace(/^Error: /, '') : content;

@@ -1,11 +1,9 @@
 // Carries one run's background results to its model, through LibreChat's hooks.
 
 import type { AsyncResults, Executor } from '../../index.js';
+import { NO_TIMEOUT } from '../common/no-timeout.js';
 import type { Graph, Hook, InjectedMessage, Registry } from './host.js';
 import { toInjectedMessage } from './results.js';
-
-/** The most that a timer takes. Each tool's own timeout is what bounds the wait. */
-const NO_TIMEOUT = 2 ** 31 - 1;
 
 /**
  * Whether a result that comes later can reach the agent that asked for it, and gets round nothing:

@@ -9,6 +9,7 @@ export type { LibreChatContext, LibreChatOptions } from './options.js';
 
 /** The handler of `GraphEvents.ON_TOOL_EXECUTE`. */
 export interface ToolExecuteHandler {
+  /** Runs one batch. LibreChat calls it. */
   handle(event: string, batch: unknown, metadata?: unknown, graph?: Graph): Promise<void>;
   /** The tools, for the agent's option of the same name. */
   readonly toolDefinitions: ToolDefinition[];

@@ -1,13 +1,14 @@
 // Our results in LibreChat's shapes.
 
 import type { AsyncResults, Media, ToolResult } from '../../index.js';
-import { errorMessageOf, succeeded } from '../common/host-results.js';
-import { mediaUrl } from '../common/media-url.js';
+import { locate, mediaOf, urlOf } from '../../models/media.js';
+import { isFailure } from '../../models/status.js';
+import { errorMessageOf } from '../common/host-results.js';
 import type { Block, HostResult, InjectedMessage } from './host.js';
 
 export function toHostResult(result: ToolResult): HostResult {
   const { toolCallId, content, media } = result;
-  if (!succeeded(result)) {
+  if (isFailure(result.status)) {
     return { toolCallId, status: 'error', content: '', errorMessage: errorMessageOf(result) };
   }
   const artifact = media && { artifact: { content: media.map(toBlock) } };
@@ -15,7 +16,7 @@ export function toHostResult(result: ToolResult): HostResult {
 }
 
 export function toInjectedMessage({ message, results }: AsyncResults): InjectedMessage {
-  const blocks = results.flatMap(({ media = [] }) => media.map(toBlock));
+  const blocks = mediaOf(results).map(toBlock);
   const text: Block = { type: 'text', text: message };
   const content = blocks.length > 0 ? [text, ...blocks] : message;
   return { role: 'user', content, source: 'hook', isMeta: true };
@@ -24,6 +25,6 @@ export function toInjectedMessage({ message, results }: AsyncResults): InjectedM
 /** Images are the one kind of media that LibreChat converts for every provider. */
 function toBlock(media: Media): Block {
   return media.mediaType.startsWith('image/')
-    ? { type: 'image_url', image_url: { url: mediaUrl(media) } }
+    ? { type: 'image_url', image_url: { url: urlOf(locate(media)) } }
     : { type: 'text', text: `[${media.mediaType} attachment omitted]` };
 }

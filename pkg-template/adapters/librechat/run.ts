@@ -1,8 +1,9 @@
 // The tool calls of one LibreChat run.
 
-import { type AnyTool, Executor } from '../../index.js';
+import type { AnyTool, Executor } from '../../index.js';
 import { mayPrecedeFailure } from '../common/host-results.js';
 import { endRun, IN_FOREGROUND, mayLeaveBatch } from '../common/host-run.js';
+import { executorOf } from '../common/options.js';
 import { allowsBackground, Delivery } from './background.js';
 import type { Batch, Graph } from './host.js';
 import type { LibreChatContext, LibreChatOptions } from './options.js';
@@ -15,10 +16,9 @@ const usesBackground = ({ tools = [] }: LibreChatOptions): boolean =>
   tools.some((tool) => mayLeaveBatch('definition' in tool ? tool.definition : tool));
 
 export function createExecutor(options: LibreChatOptions): Executor<LibreChatContext> {
-  const { onExecutor: _onExecutor, onUndelivered: _onUndelivered, ...rest } = options;
   // LibreChat shortens a tool's result by itself, but not a message that carries one.
   const limit = usesBackground(options) ? HOST_LIMIT : Number.POSITIVE_INFINITY;
-  return Executor.create({ ...rest, maxResultChars: rest.maxResultChars ?? limit });
+  return executorOf({ ...options, maxResultChars: options.maxResultChars ?? limit });
 }
 
 export class HostRun {

@@ -1,5 +1,7 @@
 // The two generations of MCP client, as one.
 
+import { NO_TIMEOUT } from '../common/no-timeout.js';
+
 /** A tool as its server lists it. Everything in it is the server's own claim. */
 export interface McpTool {
   name: string;
@@ -29,8 +31,6 @@ export interface McpClient {
 type CallParams = { name: string; arguments?: Record<string, unknown> };
 type CallOptions = { signal: AbortSignal; onprogress(progress: unknown): void };
 
-/** The longest wait that a timer can hold. The client's own default is a minute. */
-const NO_TIMEOUT = 2 ** 31 - 1;
 const MAX_PAGES = 1000;
 
 /** Every page of a server's tools. Version 2 gathers them by itself. */

@@ -1,6 +1,7 @@
 // An MCP server's tools as toolrun tools.
 
 import type { AnyContext, Arguments, Tool } from '../../index.js';
+import { portableName } from '../../models/tool-name.js';
 import { callTool, listTools, type McpClient, type McpTool } from './client.js';
 import { type McpResult, present } from './result.js';
 
@@ -27,7 +28,7 @@ export async function mcpTools<Context = AnyContext>(
     .filter((tool) => filter(tool))
     .map((tool) => ({
       // MCP allows names that model providers refuse.
-      name: (prefix + tool.name).replace(/[^\w-]/g, '_').slice(0, 64),
+      name: portableName(prefix + tool.name),
       description: tool.description ?? tool.title,
       parameters: tool.inputSchema,
       execute: runner(client, tool),

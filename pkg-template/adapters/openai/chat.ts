@@ -4,8 +4,16 @@ import type {
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
-import { isImage, isPdf, leftOut, locate, mediaHeading } from '../../models/media.js';
-import { inlinePdf, urlOf } from './files.js';
+import {
+  isImage,
+  isPdf,
+  leftOut,
+  locate,
+  mediaHeading,
+  mediaOf,
+  urlOf,
+} from '../../models/media.js';
+import { inlinePdf } from './pdf.js';
 
 /** `executor.definitions()` as the `tools` of a Chat Completions request. */
 export function chatTools(definitions: readonly ToolDefinition[]): ChatCompletionFunctionTool[] {
@@ -19,7 +27,7 @@ export function chatMessages(
   if (!results) return [];
   if ('message' in results) {
     const { message } = results;
-    const media = results.results.flatMap((result) => result.media ?? []);
+    const media = mediaOf(results.results);
     return [{ role: 'user', content: media.length > 0 ? parts(message, media) : message }];
   }
   const messages = results.map(({ toolCallId, content }): ChatCompletionMessageParam => {

@@ -4,8 +4,8 @@ import type {
   ResponseInputItem,
 } from 'openai/resources/responses/responses';
 import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
-import { isImage, isPdf, leftOut, locate } from '../../models/media.js';
-import { inlinePdf, urlOf } from './files.js';
+import { isImage, isPdf, leftOut, locate, mediaOf, urlOf } from '../../models/media.js';
+import { inlinePdf } from './pdf.js';
 
 /** `executor.definitions()` as the `tools` of a Responses request. */
 export function responsesTools(definitions: readonly ToolDefinition[]): FunctionTool[] {
@@ -19,8 +19,7 @@ export function responsesInput(
 ): ResponseInputItem[] {
   if (!results) return [];
   if ('message' in results) {
-    const media = results.results.flatMap((result) => result.media ?? []);
-    return [{ role: 'user', content: contentOf(results.message, media) }];
+    return [{ role: 'user', content: contentOf(results.message, mediaOf(results.results)) }];
   }
   return results.map(({ toolCallId, content, media }) => ({
     type: 'function_call_output',

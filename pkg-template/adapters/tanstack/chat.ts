@@ -8,8 +8,9 @@ import {
 } from '@tanstack/ai';
 import type { AnyContext } from '../../index.js';
 import { IN_FOREGROUND, mayLeaveBatch } from '../common/host-run.js';
+import { checkOptions } from '../common/options.js';
 import { withFreshIds } from './message-ids.js';
-import { checkOptions, type TanStackOptions } from './options.js';
+import type { TanStackOptions } from './options.js';
 import { ChatRun } from './run.js';
 import { type Start, streamRun } from './stream.js';
 
@@ -31,7 +32,7 @@ const callChat = chat as (request: Request) => unknown;
 export function toolrunChat<Context = AnyContext>(
   options: TanStackOptions<Context> = {},
 ): typeof chat {
-  checkOptions(options);
+  checkOptions(options, 'chat()');
   const usesBackground = Object.values(options.tools ?? {}).some(mayLeaveBatch);
 
   return ((request: Request): unknown => {

@@ -2,7 +2,8 @@
 
 import { type ChatMiddlewareContext, EventType, type ModelMessage } from '@tanstack/ai';
 import type { AsyncResults, Executor } from '../../index.js';
-import { succeeded } from '../common/host-results.js';
+import { mediaOf } from '../../models/media.js';
+import { isFailure } from '../../models/status.js';
 import type { Outbox } from './outbox.js';
 import { errorOf, outputOf, resultChunk, withMedia } from './results.js';
 
@@ -55,7 +56,7 @@ export class Delivery {
     if (!paused) return void this.#announce(ctx, ready);
     // No message may come between a paused call and its result, so these replace their placeholders.
     const chunks = ready.results.map((each) => {
-      const ok = succeeded(each);
+      const ok = !isFailure(each.status);
       const result = ok ? outputOf(each) : { error: errorOf(each).message };
       return resultChunk(ctx, { toolCallId: each.toolCallId, ok, result });
     });
@@ -71,7 +72,7 @@ export class Delivery {
       { ...event, type: EventType.TEXT_MESSAGE_CONTENT, delta: message },
       { ...event, type: EventType.TEXT_MESSAGE_END },
     ]);
-    const media = results.flatMap((result) => result.media ?? []);
+    const media = mediaOf(results);
     const content = media.length > 0 ? withMedia(message, media) : message;
     return { id: event.messageId, role: 'user', content, metadata };
   }

@@ -1,7 +1,8 @@
 import type { ChatMiddleware, ChatMiddlewareContext } from '@tanstack/ai';
 import type { AnyContext } from '../../index.js';
 import { mayLeaveBatch } from '../common/host-run.js';
-import { checkOptions, type TanStackOptions } from './options.js';
+import { checkOptions } from '../common/options.js';
+import type { TanStackOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { ChatTools } from './tools.js';
 
@@ -23,7 +24,7 @@ export function toolrunMiddleware<Context = unknown>({
   perCallResults,
   ...options
 }: MiddlewareOptions<Context> = {}): ChatMiddleware<Context> {
-  checkOptions(options);
+  checkOptions(options, 'chat()');
   for (const [name, tool] of Object.entries(options.tools ?? {})) {
     if (!mayLeaveBatch(tool)) continue;
     throw new TypeError(

@@ -8,8 +8,8 @@ import {
   type StreamChunk,
 } from '@tanstack/ai';
 import type { Media, ToolResult } from '../../index.js';
+import { locate } from '../../models/media.js';
 import { errorMessageOf } from '../common/host-results.js';
-import { mediaUrl } from '../common/media-url.js';
 
 /** What a tool returns to `chat()`: data stays data, for other middleware and for the client. */
 export function outputOf({ content, output, media }: ToolResult): unknown {
@@ -32,12 +32,12 @@ export function withMedia(text: string, media: readonly Media[]): ContentPart[] 
 }
 
 function toPart(media: Media): ContentPart {
-  const { mediaType: mimeType } = media;
+  const { mediaType: mimeType, url, base64 } = locate(media);
   const type = (['image', 'audio', 'video'] as const).find((kind) => mimeType.startsWith(kind));
-  const url = mediaUrl(media);
-  const source = url.startsWith('data:')
-    ? ({ type: 'data', value: url.slice(url.indexOf(',') + 1), mimeType } as const)
-    : ({ type: 'url', value: url, mimeType } as const);
+  const source =
+    url === undefined
+      ? ({ type: 'data', value: base64, mimeType } as const)
+      : ({ type: 'url', value: url, mimeType } as const);
   return { type: type ?? 'document', source };
 }
 

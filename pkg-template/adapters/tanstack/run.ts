@@ -2,6 +2,7 @@
 
 import type { AnyTool, ChatMiddleware, ChatMiddlewareContext, ModelMessage } from '@tanstack/ai';
 import type { FinishedCall, Hooks } from '../../index.js';
+import { withHooks } from '../common/options.js';
 import { Delivery } from './delivery.js';
 import type { TanStackOptions } from './options.js';
 import { Outbox } from './outbox.js';
@@ -95,11 +96,6 @@ export class ChatRun {
       const error = own?.result === undefined ? call.error : new Error(String(own.result));
       return (await review(this.others, ctx, tool, { ...call, error, ...own })) ?? own;
     };
-    return {
-      onBeforeToolCall: hooks?.onBeforeToolCall?.bind(hooks),
-      onApproval: hooks?.onApproval?.bind(hooks),
-      onError: hooks?.onError?.bind(hooks),
-      onAfterToolCall,
-    };
+    return withHooks(hooks, { onAfterToolCall });
   }
 }

@@ -8,11 +8,12 @@ import {
   type ToolExecutionContext,
 } from '@tanstack/ai';
 import type { AsyncResults, Executor, Tool, ToolResult } from '../../index.js';
+import { isFailure } from '../../models/status.js';
 import { gather } from '../common/gather.js';
-import { succeeded } from '../common/host-results.js';
 import { endRun } from '../common/host-run.js';
+import { executorOf } from '../common/options.js';
 import { argumentsOf } from './arguments.js';
-import { createExecutor, type TanStackOptions } from './options.js';
+import type { TanStackOptions } from './options.js';
 import { errorOf, outputOf } from './results.js';
 
 type CallContext = ToolExecutionContext & { toolCallId: string; [INSIDE]?: ChatTools };
@@ -37,7 +38,9 @@ export class ChatTools {
     private readonly options: TanStackOptions,
     private readonly context: unknown,
   ) {
-    this.executor = createExecutor(options);
+    // A shortened result is text, in which other middleware would not find the fields to redact.
+    const { maxResultChars = Number.POSITIVE_INFINITY } = options;
+    this.executor = executorOf({ ...options, tools: [], maxResultChars });
     this.#run = gather(this.executor, options.onResult);
     options.onExecutor?.(this.executor, context);
   }
@@ -94,7 +97,8 @@ export class ChatTools {
       throw hookError;
     });
     this.outcomes.set(id, { result });
-    if (!succeeded(result)) throw errorOf(result);
+    // Only an abort hands on a withheld result, which a cache must not take for the tool's answer.
+    if (isFailure(result.status) || result.status === 'withheld') throw errorOf(result);
     return outputOf(result);
   }
 }

@@ -167,3 +167,8 @@ describe.each(modes)('$name', ({ run }) => {
 test('a wrong option throws at once', () => {
   expect(() => createToolrun({ tools: { a: { timeout: -1 } } })).toThrow('timeout');
 });
+
+test('options in another adapter’s shape are refused, with the fix', () => {
+  expect(() => createToolrun({ tools: [{ name: 'a' }] })).toThrow(/Pass the tools to each call/);
+  expect(() => createToolrun({ onUndelivered() {} })).toThrow(/onTranscript/);
+});
