@@ -120,6 +120,21 @@ describe('delivery', () => {
     ]);
   });
 
+  test('a withheld result in place of its placeholder is not shown as a failure', async () => {
+    const job = gated('job');
+    const pay = toolDefinition({ name: 'pay', description: 'Pay', needsApproval: true });
+    const hooks = { onAfterToolCall: () => Promise.reject(new Error('no audit')), onError() {} };
+    const run = start(make({ hooks }), [['job'], ['pay']], {
+      tools: [job.tool, pay.server(() => 'paid')],
+      clientTools: [pay.client()],
+    });
+    await until(() => expect(run.ofType('MESSAGES_SNAPSHOT')).toHaveLength(1));
+    job.finish(42);
+    await run.done;
+    expect(run.outputOf('job')).toBe('Tool job ran, but its output is not available.');
+    expect(run.stateOf('job')).toBe('complete');
+  });
+
   test('an approval asked for in a continuation can be answered', async () => {
     const job = gated('job');
     const pay = toolDefinition({ name: 'pay', description: 'Pay', needsApproval: true });

@@ -5,7 +5,7 @@ import type { ApprovalDecision, ApprovalDecisions, Input, InputPart } from '../.
 import { RESULTS_ID_PREFIX } from './events.js';
 
 /** What `agent.stream` is called with. */
-export type Step = Input | { resume: ApprovalDecisions };
+type Step = Input | { resume: ApprovalDecisions };
 
 export interface RunRequest {
   threadId: string;
