@@ -161,5 +161,7 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
 
 function decisionsOf(decisions: unknown): Decisions {
   if (!isRecord(decisions)) refuse('decisions', 'must be an object of decisions by call id.');
+  if (typeof decisions.approved === 'boolean')
+    refuse('decisions', 'go by call id: { [toolCallId]: { approved } }.');
   return new Map(Object.entries(copy(decisions as ApprovalDecisions)));
 }

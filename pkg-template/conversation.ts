@@ -53,6 +53,11 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
 
   /** @internal */
   constructor(bridge: Bridge, isAgent: boolean) {
+    if (!bridge?.core)
+      refuse(
+        'new',
+        `is not how to make one. Use ${isAgent ? 'Agent' : 'Executor'}.create(options).`,
+      );
     this.#bridge = bridge;
     this.#isAgent = isAgent;
   }

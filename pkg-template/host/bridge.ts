@@ -2,6 +2,7 @@
 // extends, this is all that an executor needs. `src/wasm/bridge.rs` declares the same methods.
 
 import { refuseForeign } from '../setup/check.js';
+import type { ApprovalRequest } from '../types/options.js';
 import type { ApprovalDecision, Status } from '../types/results.js';
 import { copy, isRecord } from '../values/data.js';
 import { messageOf, toText } from '../values/text.js';
@@ -16,7 +17,7 @@ export type Decisions = ReadonlyMap<string, ApprovalDecision>;
 
 // Other libraries' words. Ignoring one would run a tool, or show an output, against the hook's will.
 const FOREIGN_VERDICTS = { denied: 'deny', block: 'deny', blocked: 'deny', arguments: 'args' };
-const FOREIGN_CHANGES = { output: 'result' };
+const FOREIGN_CHANGES = { output: 'result', content: 'result' };
 
 export class Bridge extends ResultBridge {
   beforeCall(slot: number): Answer {
@@ -47,8 +48,16 @@ export class Bridge extends ResultBridge {
 
   askApproval(slot: number): Answer {
     const call = this.call(slot);
-    const ask = (): unknown => this.options.hooks?.onApproval?.(call.forHook(copy(call.args)));
+    // Not enumerable, so that a hook can send its argument to a person as it is.
+    const asked = Object.defineProperty(call.forHook(call.shownArgs()), 'signal', {
+      value: call.signal,
+    });
+    const ask = (): unknown => this.options.hooks?.onApproval?.(asked as ApprovalRequest);
     return this.ask(ask, (decision) => this.#verdict(decision));
+  }
+
+  withdrawApproval(call: number): void {
+    this.call(call).abort(new DOMException('The call was stopped', 'AbortError'));
   }
 
   decision(decisions: number, call: number): Answer {

@@ -20,6 +20,15 @@ export type Reading = 'parsed' | 'blank' | 'doubtful' | 'too-large';
 
 export const mintCallId = (): string => `call_${randomHex().slice(8)}`;
 
+/** A call's arguments, under any provider's name for them. */
+export function argumentsOf(call: {
+  arguments?: unknown;
+  input?: unknown;
+  args?: unknown;
+}): unknown {
+  return call.arguments ?? call.input ?? call.args;
+}
+
 /** The values of one tool call. */
 export class Call extends LazyAbort {
   tool: Entry | undefined;
@@ -59,9 +68,14 @@ export class Call extends LazyAbort {
   static from(call: unknown, execution: Execution, emitter: Emitter): Call {
     const fields = isRecord(call) ? call : {};
     const inner = isRecord(fields.function) ? fields.function : fields;
-    const id = String(fields.call_id ?? fields.id ?? '') || mintCallId();
-    const sent = inner.arguments ?? inner.input ?? inner.args;
-    return new Call(id, String(inner.name ?? ''), sent, execution, emitter);
+    const id = String(fields.call_id ?? fields.toolCallId ?? fields.id ?? '') || mintCallId();
+    return new Call(
+      id,
+      String(inner.name ?? inner.toolName ?? ''),
+      argumentsOf(inner),
+      execution,
+      emitter,
+    );
   }
 
   read(maxBytes: number): Reading {

@@ -1,4 +1,4 @@
-import { refuseForeign } from '../setup/check.js';
+import { refuse, refuseForeign } from '../setup/check.js';
 import type { ExecuteOptions, OnResult } from '../types/options.js';
 import type { Usage } from '../types/results.js';
 import { randomHex } from '../values/data.js';
@@ -19,14 +19,11 @@ export class Execution {
     | undefined;
 
   constructor(options?: ExecuteOptions, id?: string) {
-    if (options) refuseForeign(options, FOREIGN, 'options');
+    if (options) checkRunOptions(options);
     this.context = options?.context;
     this.onResult = options?.onResult;
     this.#signal = options?.signal ?? undefined;
     this.#id = id;
-    if (this.#signal && typeof this.#signal.addEventListener !== 'function') {
-      throw new TypeError('toolrun: signal must be an AbortSignal, such as controller.signal.');
-    }
   }
 
   /** Unlike `instanceof`, this runs none of a proxy's traps. */
@@ -83,5 +80,14 @@ export class Execution {
     if (ok) open?.resolve(value as never);
     else open?.reject(value);
     return open !== undefined;
+  }
+}
+
+/** Each of these mistakes would leave the work running after its abort. */
+function checkRunOptions(options: ExecuteOptions): void {
+  refuseForeign(options, FOREIGN, 'options');
+  if ('aborted' in options) refuse('options', 'must be { signal }, not the signal itself.');
+  if (options.signal && typeof options.signal.addEventListener !== 'function') {
+    refuse('signal', 'must be an AbortSignal, such as controller.signal.');
   }
 }

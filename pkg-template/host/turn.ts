@@ -16,7 +16,7 @@ import { isRecord } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
-import { Call, type Recorder } from './call.js';
+import { argumentsOf, Call, type Recorder } from './call.js';
 import type { Execution } from './execution.js';
 import { Feed } from './feed.js';
 import type { History } from './history.js';
@@ -163,7 +163,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
     if (this.steps.ended) return;
     const id = this.#takeBegun(made.id) ?? this.#history.claimId(made.id);
     const name = String(made.name ?? '');
-    const call = new Call(id, name, made.arguments, this.#execution, this.#bridge.emitter);
+    const call = new Call(id, name, argumentsOf(made), this.#execution, this.#bridge.emitter);
     const recorded = { id, name, arguments: NO_ARGUMENTS };
     call.recorder = this;
     if (this.message.toolCalls) call.position = this.message.toolCalls.push(recorded) - 1;

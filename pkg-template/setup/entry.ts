@@ -49,6 +49,8 @@ const OPTIONS = Object.keys(RULES) as (keyof Tool)[];
 const FOREIGN: Record<string, string> = {
   inputSchema: 'parameters',
   input_schema: 'parameters',
+  background: 'blocking',
+  retries: 'retry',
   requiresApproval: 'needsApproval',
 };
 

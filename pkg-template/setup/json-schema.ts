@@ -11,6 +11,7 @@ const SCHEMAS = ['items', 'prefixItems', 'additionalProperties', 'anyOf', 'oneOf
 /** A checked copy of a schema, with OpenAPI's `nullable` spelt as JSON Schema spells it. */
 export function standardise(source: JsonSchema): JsonSchema {
   const root: JsonSchema = JSON.parse(JSON.stringify(source, refuseStandardSchemas));
+  refuseBareFields(root);
   visit(root, '#', root);
   return root;
 }
@@ -20,6 +21,15 @@ function refuseStandardSchemas(this: JsonSchema, key: string, value: unknown): u
     throw new Error(`"${key}" is a schema in a plain object. Wrap the fields, as in z.object().`);
   }
   return value;
+}
+
+/** `{ city: { type: 'string' } }` is a valid schema, which has no fields and accepts anything. */
+function refuseBareFields(root: JsonSchema): void {
+  const keywords = [...SCHEMA_MAPS, ...SCHEMAS, 'if', 'then', 'else', 'propertyNames'];
+  const isField = (key: string): boolean =>
+    isRecord(root[key]) && 'type' in root[key] && !keywords.includes(key);
+  const field = root.properties ? undefined : Object.keys(root).find(isField);
+  if (field) throw new Error(`"${field}" belongs in { "type": "object", "properties": { … } }.`);
 }
 
 function visit(schema: unknown, at: string, root: JsonSchema): void {

@@ -17,6 +17,8 @@ import { refuse } from './check.js';
 export function userContent(input: Input, field: string): UserMessage['content'] {
   if (typeof input === 'string') return input.toWellFormed();
   if (!Array.isArray(input)) refuse(field, 'must be a string, or a list of text and media parts.');
+  if (input.some((part) => part?.role))
+    refuse(field, 'is one user message. A history goes in the messages option.');
   return input.map((part) =>
     typeof part?.text === 'string'
       ? { ...part, type: 'text', text: part.text.toWellFormed() }

@@ -37,6 +37,12 @@ export interface HookCall<Context = AnyContext> {
   context: Context;
 }
 
+/** A call that waits for a decision. */
+export interface ApprovalRequest<Context = AnyContext> extends HookCall<Context> {
+  /** Fires if the call is stopped first, as a cue to close the prompt. */
+  readonly signal: AbortSignal;
+}
+
 /** A call whose tool ran, and how that went. */
 export interface FinishedCall<Context = AnyContext> extends HookCall<Context> {
   /** Whether the tool returned. */
@@ -67,7 +73,7 @@ export interface Hooks<Context = AnyContext> {
     call: HookCall<Context>,
   ): Optional<{ args?: Arguments; deny?: string; result?: unknown }>;
   /** Decides on a call that needs approval. */
-  onApproval?(call: HookCall<Context>): Optional<ApprovalDecision>;
+  onApproval?(call: ApprovalRequest<Context>): Optional<ApprovalDecision>;
   /** Runs once for each call whose tool ran. May replace the output, or the error's message. */
   onAfterToolCall?(call: FinishedCall<Context>): Optional<{ result?: unknown }>;
   /** Hears of every failure that is not a tool's own. */

@@ -117,6 +117,7 @@ export interface ToolDefinition {
 export type ToolCall =
   | { id?: string | undefined; name: string; arguments?: unknown }
   | { id?: string | undefined; function: { name: string; arguments?: unknown } }
+  | { toolCallId: string; toolName: string; input?: unknown }
   | { call_id: string; name: string; arguments?: unknown }
   | { id?: string | undefined; name: string; input?: unknown }
   | { id?: string | undefined; name: string; args?: unknown };

@@ -156,6 +156,9 @@ impl<H: Host> Call<H> {
             return;
         }
         self.wake();
+        if self.phase.get() == Phase::Asking {
+            self.host().withdraw_approval(&self.source);
+        }
         let running = matches!(self.phase.get(), Phase::Running | Phase::Deferred);
         if running && !self.host().interrupt(&self.source, why) {
             // The tool got there first, so its outcome counts.

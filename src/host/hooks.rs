@@ -42,6 +42,9 @@ pub trait Hooks: Values {
         ready(Ok(Verdict::Deny(None)))
     }
 
+    /// Tells the approver that this call was stopped, so that its answer is no longer wanted.
+    fn withdraw_approval(&self, _call: &Self::Call) {}
+
     /// The verdict on this call among those that a paused agent was resumed with, if any.
     fn decision(
         &self,

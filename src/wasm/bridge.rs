@@ -74,6 +74,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = beforeCall)] pub(super) fn before_call(this: &Bridge, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = needsApproval)] pub(super) fn needs_approval(this: &Bridge, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = askApproval)] pub(super) fn ask_approval(this: &Bridge, call: u32) -> u32;
+    #[wasm_bindgen(method, js_name = withdrawApproval)] pub(super) fn withdraw_approval(this: &Bridge, call: u32);
     #[wasm_bindgen(method)] pub(super) fn decision(this: &Bridge, decisions: u32, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = editArguments)] pub(super) fn edit_arguments(this: &Bridge, call: u32, arguments: u32);
     #[wasm_bindgen(method, js_name = afterCall)] pub(super) fn after_call(this: &Bridge, call: u32, status: Status, value: u32, duration: f64) -> u32;

@@ -34,6 +34,10 @@ impl Hooks for JsHost {
         self.reply(js(|js| js.ask_approval(call.0)), |it| it.or_thrown(verdict))
     }
 
+    fn withdraw_approval(&self, call: &Handle) {
+        js(|js| js.withdraw_approval(call.0));
+    }
+
     fn decision(&self, decisions: &Handle, call: &Handle) -> Option<Verdict<Handle>> {
         let answer = Answer::unpack(js(|js| js.decision(decisions.0, call.0)));
         (answer.0 != Tag::Later).then(|| verdict(answer))
