@@ -20,7 +20,7 @@ pub struct Config {
     /// The settings of background calls.
     pub async_tools: BackgroundConfig,
     /// Which hooks the host has.
-    pub hooks: Hooks,
+    pub hooks: HookSet,
 }
 
 impl Default for Config {
@@ -31,7 +31,7 @@ impl Default for Config {
             max_result_chars: 100_000.0,
             max_iterations: 50.0,
             async_tools: BackgroundConfig::default(),
-            hooks: Hooks::default(),
+            hooks: HookSet::default(),
         }
     }
 }
@@ -67,7 +67,7 @@ impl Default for BackgroundConfig {
 /// Which optional callbacks the host has. Those it lacks are never called.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
-pub struct Hooks {
+pub struct HookSet {
     /// [`Hooks::before_call`](crate::host::Hooks::before_call).
     pub before: bool,
     /// [`Hooks::ask_approval`](crate::host::Hooks::ask_approval). Without it, an agent pauses.

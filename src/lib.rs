@@ -39,7 +39,7 @@ mod wording;
 
 pub use agent::{Agent, Given, Opening};
 pub use background::{Delivery, Pending, PendingStatus};
-pub use config::{BackgroundConfig, Config, Hooks, Lock, Millis, Policy, Retry};
+pub use config::{BackgroundConfig, Config, HookSet, Lock, Millis, Policy, Retry};
 pub use executor::{Executor, Scope};
 pub use failure::{Failed, Failure, Origin};
 pub use outcome::{Cut, Ending, RunStatus, Status};

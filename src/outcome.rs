@@ -58,7 +58,7 @@ impl Cut {
     /// The edit that makes content of this length non-empty and within the limit, if it needs one.
     pub(crate) fn to_fit(length: usize, limit: usize) -> Option<Self> {
         if length == 0 {
-            return Some(Self { head: 0, marker: "(no output)".into(), tail: 0 });
+            return Some(Self { head: 0, marker: crate::wording::NO_OUTPUT.into(), tail: 0 });
         }
         if length <= limit {
             return None;

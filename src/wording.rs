@@ -5,6 +5,9 @@ use crate::{Ending, Millis, Status};
 /// Put before the message of anything that failed.
 pub const ERROR: &str = "Error: ";
 
+/// Stands in for an empty output, which providers refuse.
+pub const NO_OUTPUT: &str = "(no output)";
+
 fn error<V>(message: String) -> Ending<V> {
     Ending::Notice(Status::Error, format!("{ERROR}{message}"))
 }

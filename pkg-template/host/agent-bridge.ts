@@ -64,6 +64,10 @@ export class AgentBridge extends Bridge {
     return this.get<ModelTurn>(turn).steps.next();
   }
 
+  hasOutput(turn: number): boolean {
+    return this.get<ModelTurn>(turn).hasOutput;
+  }
+
   retryAfter(error: number): number | undefined {
     return retryAfter(this.get(error));
   }

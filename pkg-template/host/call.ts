@@ -8,7 +8,7 @@ import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import type { Emitter } from './emitter.js';
 import type { Execution } from './execution.js';
-import { Context, Deferral } from './tool-context.js';
+import { Deferral, LazyContext } from './tool-context.js';
 
 /** Keeps an agent's history up to date with how a call was understood. */
 export interface Recorder {
@@ -146,7 +146,7 @@ export class Call extends LazyAbort {
   }
 
   forTool(): ToolContext {
-    return Lazy.open<ToolContext>(new Context(this));
+    return Lazy.open<ToolContext>(new LazyContext(this));
   }
 
   get context(): unknown {

@@ -7,7 +7,7 @@ export type EventType = keyof AgentEvents;
 type Subscription = { listener(payload: never): unknown; once: boolean };
 
 /** Sees every event, and `undefined` when there will be no more. */
-export type Tap = (event: AgentEvent | undefined) => void;
+type Tap = (event: AgentEvent | undefined) => void;
 
 /** Calls user code that nobody waits for. Whatever it throws, now or later, goes to `onError`. */
 export function fireAndForget(run: () => unknown, onError: (error: unknown) => void): void {

@@ -8,6 +8,7 @@ import { Slots } from './slots.js';
 
 /** A slot and a {@link Tag} in one number. */
 export type Answer = number;
+const TAGS = 8;
 
 /** Stands in a slot while Rust waits for an answer. Rust frees the slot when it stops waiting. */
 export type Wait = { slot: number };
@@ -44,7 +45,7 @@ export class Link extends Slots {
   }
 
   answer(tag: Tag, value?: unknown): Answer {
-    return this.hold(value) * 8 + tag;
+    return this.hold(value) * TAGS + tag;
   }
 
   wait(): Wait {
@@ -55,7 +56,7 @@ export class Link extends Slots {
 
   /** The answer that tells Rust to wait. */
   later(wait: Wait): Answer {
-    return wait.slot * 8 + Tag.Later;
+    return wait.slot * TAGS + Tag.Later;
   }
 
   #isAwaited(wait: Wait): boolean {

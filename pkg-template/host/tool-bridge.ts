@@ -16,7 +16,7 @@ import { type Answer, Link } from './link.js';
 import { Deferral } from './tool-context.js';
 
 /** A call that the engine has bound, as it has any that it validates or runs. */
-export type BoundCall = Call & { tool: Entry };
+type BoundCall = Call & { tool: Entry };
 
 type Timing = 'timeout' | 'backgroundAfterMs' | 'attempts' | 'delayMs';
 

@@ -4,7 +4,7 @@ import type { Deferred, ToolContext } from '../types/tools.js';
 import { Lazy } from '../values/lazy.js';
 
 /** Its last four fields are read from the call when the tool asks for them. */
-export class Context extends Lazy {
+export class LazyContext extends Lazy {
   toolCallId: string;
   toolName: string;
   context: unknown;

@@ -27,7 +27,7 @@ const NONE: readonly Message[] = [];
 const NO_ARGUMENTS = Object.freeze({});
 const CUT_OFF = ['length', 'content-filter', 'error'];
 
-class Request extends Lazy {
+class LazyRequest extends Lazy {
   messages: undefined;
   signal: undefined;
 
@@ -50,7 +50,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
   readonly #eager: boolean;
   /** The calls that have begun to stream: the id that the model used, and the one it was given. */
   readonly #begun: { sent: unknown; id: string }[] = [];
-  #hasOutput = false;
+  hasOutput = false;
   #shown: readonly Message[] = NONE;
   #shownLength = 0;
 
@@ -74,7 +74,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
     tools: readonly ToolDefinition[],
     toolChoice: ToolChoice | undefined,
   ): void {
-    const request = new Request(this, instructions, tools, toolChoice);
+    const request = new LazyRequest(this, instructions, tools, toolChoice);
     this.#shown = messages;
     this.#shownLength = messages.length;
     void this.#listen(model, Lazy.open<ModelRequest>(request));
@@ -116,7 +116,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
       this.#finish(finish);
     } catch (error) {
       this.steps.drop();
-      this.steps.end(!this.#hasOutput && isRetryable(error) ? Tag.Retry : Tag.Threw, error);
+      this.steps.end(isRetryable(error) ? Tag.Retry : Tag.Threw, error);
     }
   }
 
@@ -129,7 +129,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
   #take(part: Exclude<Part, { type: 'finish' }>): void {
     const { emitter } = this.#bridge;
     const execution = this.#execution;
-    this.#hasOutput = true;
+    this.hasOutput = true;
     switch (part.type) {
       case 'text':
         this.message.content += part.text;

@@ -58,7 +58,7 @@ export interface ErrorInfo {
   /** The callback that threw, or `format`, `listener` or `model`. */
   phase: string;
   toolCallId?: string;
-  /** Every result of the batch that the error failed. */
+  /** Every result of the batch that the error failed, or those that an adapter could not deliver. */
   results?: ToolResult[];
 }
 

@@ -4,7 +4,7 @@ import type { AnyContext, Arguments } from './tools.js';
 export type Status =
   'success' | 'error' | 'timeout' | 'denied' | 'cancelled' | 'skipped' | 'withheld' | 'running';
 
-/** An image or a file. Text `data` is base64, a data URL or a URL. */
+/** An image or a file. Text `data` is base64, a data URL or an http(s) URL. */
 export interface Media {
   mediaType: string;
   data: string | Uint8Array;

@@ -21,15 +21,21 @@ pub enum Answer<H: AgentHost> {
     Calls(Rc<Batch<H>>),
 }
 
-/// A failed try, and how long to wait before another if one could help.
+/// A failed try.
 struct Setback<H: AgentHost> {
     failure: Failed<H>,
-    wait: Option<Option<Millis>>,
+    retry: Retry,
+}
+
+enum Retry {
+    Never,
+    /// After the wait that the provider asked for, or else our own.
+    After(Option<Millis>),
 }
 
 impl<H: AgentHost> From<Failed<H>> for Setback<H> {
     fn from(failure: Failed<H>) -> Self {
-        Self { failure, wait: None }
+        Self { failure, retry: Retry::Never }
     }
 }
 
@@ -49,7 +55,7 @@ impl<H: AgentHost> Agent<H> {
         loop {
             let turn = host.call_model(&scope.caller, overrides.as_ref(), engine.allows_eager());
             let batch = self.executor.open_batch(scope);
-            let Setback { failure, wait } = match scope.guard(self.listen(&turn, &batch)).await {
+            let Setback { failure, retry } = match scope.guard(self.listen(&turn, &batch)).await {
                 Ok(Ok(answer)) => {
                     host.append_turn(turn);
                     return Ok(answer);
@@ -60,12 +66,14 @@ impl<H: AgentHost> Agent<H> {
             host.abandon_turn(turn, &failure.error);
             batch.discard(&failure.error);
             let _ = self.executor.pass_on_failure(&batch, &[], false);
-            match wait.zip(backoff.next()).map(|(asked, default)| asked.unwrap_or(default)) {
-                Some(wait) if wait <= LONGEST_WAIT => {
-                    scope.guard(engine.timers.sleep(wait)).await?
-                }
-                _ => return Err(failure),
+            let wait = match (retry, backoff.next()) {
+                (Retry::After(asked), Some(default)) => asked.unwrap_or(default),
+                _ => Millis::INFINITY,
+            };
+            if wait > LONGEST_WAIT {
+                return Err(failure);
             }
+            scope.guard(engine.timers.sleep(wait)).await?;
         }
     }
 
@@ -78,9 +86,15 @@ impl<H: AgentHost> Agent<H> {
                 }
                 Step::Finished => break false,
                 Step::CutOff => break true,
-                Step::Failed(ModelError { error, retryable, retry_after }) => {
+                Step::Failed(ModelError { error, retryable, after_output, retry_after }) => {
                     let failure = Failure::new(Origin::Model, error, None);
-                    return Err(Setback { failure, wait: retryable.then_some(retry_after) });
+                    // Listeners have seen that output, and would see it twice.
+                    let retry = if retryable && !after_output {
+                        Retry::After(retry_after)
+                    } else {
+                        Retry::Never
+                    };
+                    return Err(Setback { failure, retry });
                 }
             }
         };

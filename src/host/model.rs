@@ -20,8 +20,10 @@ pub enum Step<C, V> {
 pub struct ModelError<V> {
     /// What was thrown.
     pub error: V,
-    /// The provider says that trying again may work, and no output had arrived.
+    /// The provider says that trying again may work.
     pub retryable: bool,
+    /// Some of the turn had arrived.
+    pub after_output: bool,
     /// How long the provider asks to be left alone.
     pub retry_after: Option<Millis>,
 }

@@ -88,6 +88,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = beforeModelCall)] pub(super) fn before_model_call(this: &Bridge, caller: u32, iteration: u32) -> u32;
     #[wasm_bindgen(method, js_name = callModel)] pub(super) fn call_model(this: &Bridge, caller: u32, overrides: u32, eager: bool) -> u32;
     #[wasm_bindgen(method, js_name = nextStep)] pub(super) fn next_step(this: &Bridge, turn: u32) -> u32;
+    #[wasm_bindgen(method, js_name = hasOutput)] pub(super) fn has_output(this: &Bridge, turn: u32) -> bool;
     #[wasm_bindgen(method, js_name = retryAfter)] pub(super) fn retry_after(this: &Bridge, error: u32) -> Option<f64>;
     #[wasm_bindgen(method, js_name = abandonTurn)] pub(super) fn abandon_turn(this: &Bridge, turn: u32, reason: u32);
     #[wasm_bindgen(method, js_name = historyLength)] pub(super) fn history_length(this: &Bridge) -> usize;

@@ -3,7 +3,7 @@
 //! These and [snapshots](super::snapshot) are read field by field: serde-wasm-bindgen would do it
 //! in fewer lines, and add a quarter to the size of the wasm.
 
-use crate::{BackgroundConfig, Config, Hooks};
+use crate::{BackgroundConfig, Config, HookSet};
 use wasm_bindgen::prelude::*;
 
 #[rustfmt::skip]
@@ -47,7 +47,7 @@ impl From<&Settings> for Config {
                     .max_continuations()
                     .unwrap_or(background.max_continuations),
             },
-            hooks: Hooks {
+            hooks: HookSet {
                 before: given.before(),
                 approval: given.approval(),
                 after: given.after(),

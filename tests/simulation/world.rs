@@ -12,7 +12,7 @@ use std::{
     collections::VecDeque,
     rc::Rc,
 };
-use toolrun::{Agent, BackgroundConfig, Config, Executor, Hooks, Snapshot};
+use toolrun::{Agent, BackgroundConfig, Config, Executor, HookSet, Snapshot};
 
 /// Far more than any schedule needs, so passing it means a loop that never ends.
 const MAX_STEPS: u32 = 20_000;
@@ -199,7 +199,7 @@ fn config(setup: Setup) -> Config {
             concurrency: count(setup.background_slots, background.concurrency),
             max_continuations: count(setup.max_continuations, background.max_continuations),
         },
-        hooks: Hooks {
+        hooks: HookSet {
             before: setup.before_hook,
             approval: setup.approver,
             after: setup.after_hook,

@@ -47,12 +47,14 @@ impl Model for JsHost {
     }
 
     fn next_step(&self, turn: &Handle) -> impl Wait<Step<Handle, Handle>> + use<> {
-        self.reply(js(|js| js.next_step(turn.0)), |Answer(tag, value)| match tag {
+        let turn = turn.0;
+        self.reply(js(|js| js.next_step(turn)), move |Answer(tag, value)| match tag {
             Tag::More => Step::Call(value),
             Tag::Ok => Step::Finished,
             Tag::No => Step::CutOff,
             _ => Step::Failed(ModelError {
                 retryable: tag == Tag::Retry,
+                after_output: js(|js| js.has_output(turn)),
                 retry_after: js(|js| js.retry_after(value.0)),
                 error: value,
             }),

@@ -74,9 +74,12 @@ impl Model for Process {
             let _ = sender.unbounded_send(match turn.end.1 {
                 TurnEnd::Finished => Step::Finished,
                 TurnEnd::CutOff => Step::CutOff,
-                _ => {
-                    Step::Failed(ModelError { error: this.thrown(), retryable, retry_after: None })
-                }
+                _ => Step::Failed(ModelError {
+                    error: this.thrown(),
+                    retryable,
+                    after_output: false,
+                    retry_after: None,
+                }),
             });
         });
         self.call_back(request);
