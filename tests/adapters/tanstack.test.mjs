@@ -254,3 +254,12 @@ describe('calls', () => {
     expect(() => toolrunMiddleware({ tools: { a: { blocking: false } } })).toThrow(/toolrunChat/);
   });
 });
+
+test('options under a misspelt name fail the run before the tool can run without them', async () => {
+  const send = serverTool('sendMail', vi.fn());
+  const run = start(toolrunChat({ tools: { send_mail: { lock: 'mail' } } }), ['Hello'], {
+    tools: [send],
+  });
+  await run.done;
+  expect(JSON.stringify(run.ofType('RUN_ERROR'))).toContain('Did you mean sendMail?');
+});

@@ -1,7 +1,8 @@
 // One run: a call of the SDK's, and one more for each window of background results after it.
 
 import { type generateText, isStepCount, type ModelMessage, type ToolSet } from 'ai';
-import { drain } from '../common/host-run.js';
+import type { AsyncResults } from '../../index.js';
+import { drain, handOver } from '../common/host-run.js';
 import { Batches } from './batches.js';
 import { toUserMessage } from './output.js';
 import { WrappedTool } from './tool.js';
@@ -16,6 +17,9 @@ export class Run {
   readonly #settings: Settings;
   readonly #onTranscript: RunSettings['onTranscript'];
   readonly #transcript: Transcript = { responseMessages: [], undelivered: [] };
+  readonly #hooks: ToolrunOptions['hooks'];
+  /** A stream has no return value to carry the transcript. */
+  readonly #streamed: boolean;
   #input: ModelMessage[] | undefined;
   /** Whether the last step was an answer, which a user message may follow. */
   #answered = false;
@@ -32,6 +36,8 @@ export class Run {
     const outer = wrapped.map((tool) => [tool.name, tool.outer(this.batches)]);
     const { prepareStep, onStepEnd = settings.onStepFinish } = settings;
     this.#onTranscript = onTranscript;
+    this.#hooks = options.hooks;
+    this.#streamed = stop !== undefined;
     this.#settings = {
       ...settings,
       tools: { ...settings.tools, ...Object.fromEntries(outer) },
@@ -63,22 +69,30 @@ export class Run {
       await call(settings);
       this.batches.throwIfFailed();
     };
+    const missed: AsyncResults[] = [];
+    let returned = false;
     try {
       await finish(this.#settings);
       for (let left = autoContinue ? maxContinuations : 0; ; left--) {
         this.signal.throwIfAborted();
         const results = await executor.waitForAsyncResults({ signal: this.signal });
-        if (!results) return this.#transcript;
-        if (left <= 0 || !this.#answered) undelivered.push(toUserMessage(results));
+        if (!results) break;
+        if (left <= 0 || !this.#answered) missed.push(results);
         else {
           responseMessages.push(toUserMessage(results));
           const messages = [...(this.#input ?? []), ...responseMessages];
           await finish({ ...this.#settings, prompt: undefined, messages });
         }
       }
+      returned = !this.#streamed;
+      return this.#transcript;
     } finally {
       const rest = drain(executor);
-      if (rest) undelivered.push(toUserMessage(rest));
+      if (rest) missed.push(rest);
+      undelivered.push(...missed.map(toUserMessage));
+      if (!returned && !this.#onTranscript) {
+        for (const results of missed) handOver(results, undefined, { hooks: this.#hooks });
+      }
       await this.#onTranscript?.(this.#transcript);
     }
   }

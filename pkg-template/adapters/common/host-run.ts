@@ -35,19 +35,29 @@ export function drain<Context>(executor: Executor<Context>): AsyncResults | unde
 export function endRun<Context>(
   executor: Executor<Context>,
   context: Context,
-  { onUndelivered = reportLoss, hooks }: HostRunOptions<Context> & Pick<ExecutorOptions, 'hooks'>,
+  options: Recipient<Context>,
   taken?: AsyncResults,
 ): void {
   for (const undelivered of [taken, drain(executor)]) {
-    if (!undelivered) continue;
-    Promise.resolve()
-      .then(() => onUndelivered(undelivered, context))
-      .catch((error: unknown) => {
-        if (!hooks?.onError) throw error;
-        return hooks.onError(error, { phase: 'onUndelivered', results: undelivered.results });
-      })
-      .catch((error: unknown) => console.error('toolrun: error in onUndelivered:', error));
+    if (undelivered) handOver(undelivered, context, options);
   }
+}
+
+type Recipient<Context> = HostRunOptions<Context> & Pick<ExecutorOptions, 'hooks'>;
+
+/** Gives results to `onUndelivered`, and to `onError` if that is missing or fails. */
+export function handOver<Context>(
+  undelivered: AsyncResults,
+  context: Context,
+  { onUndelivered = reportLoss, hooks }: Recipient<Context>,
+): void {
+  Promise.resolve()
+    .then(() => onUndelivered(undelivered, context))
+    .catch((error: unknown) => {
+      if (!hooks?.onError) throw error;
+      return hooks.onError(error, { phase: 'onUndelivered', results: undelivered.results });
+    })
+    .catch((error: unknown) => console.error('toolrun: error in onUndelivered:', error));
 }
 
 /** The default of `onUndelivered`. Its error may be logged, so it holds no output. */
@@ -57,6 +67,6 @@ function reportLoss({ results }: AsyncResults): void {
   const names = lost.map(({ toolName }) => toolName).join(', ');
   throw new Error(
     `toolrun: a run ended before its model had the result of ${names}. ` +
-      'Pass onUndelivered to keep such results.',
+      'To keep such results, pass onUndelivered, or for the AI SDK onTranscript.',
   );
 }

@@ -13,6 +13,8 @@ import { toHostResult } from './results.js';
 const HOST_LIMIT = 400_000;
 
 const usesBackground = ({ tools = [] }: LibreChatOptions): boolean =>
+  // What is not a list is for `Executor.create` to refuse.
+  Array.isArray(tools) &&
   tools.some((tool) => mayLeaveBatch('definition' in tool ? tool.definition : tool));
 
 export function createExecutor(options: LibreChatOptions): Executor<LibreChatContext> {

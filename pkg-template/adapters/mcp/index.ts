@@ -23,6 +23,9 @@ export async function mcpTools<Context = AnyContext>(
   client: McpClient,
   { prefix = '', filter = () => true, configure }: McpToolsOptions<Context> = {},
 ): Promise<Tool<Arguments, Context, McpResult>[]> {
+  if (typeof client?.listTools !== 'function') {
+    throw new TypeError('toolrun: mcpTools takes a connected MCP Client, not its settings.');
+  }
   const listed = await listTools(client);
   return listed
     .filter((tool) => filter(tool))

@@ -70,6 +70,7 @@ export class ChatTools {
 
   #wrap(tool: AnyTool): AnyTool {
     const { name, outputSchema } = tool;
+    refuseMisspelt(name, this.options.tools ?? {});
     const { parameters, pack } = argumentsOf(tool, this.options.hooks);
     const invoke = async (input: unknown, context: unknown): Promise<unknown> =>
       parseWithStandardSchema(outputSchema, await tool.execute?.(input, context));
@@ -101,4 +102,16 @@ export class ChatTools {
     if (isFailure(result.status) || result.status === 'withheld') throw errorOf(result);
     return outputOf(result);
   }
+}
+
+/**
+ * Options may name tools that a request lacks, since tools can appear later. But `send_mail` for
+ * `sendMail` is a slip, and would drop that tool's lock or approval in silence.
+ */
+function refuseMisspelt(name: string, configured: object): void {
+  if (Object.hasOwn(configured, name)) return;
+  const letters = (text: string): string => text.toLowerCase().replace(/[_\s-]/g, '');
+  const slip = Object.keys(configured).find((key) => letters(key) === letters(name));
+  if (slip)
+    throw new TypeError(`toolrun: options.tools.${slip} is not a tool. Did you mean ${name}?`);
 }

@@ -150,3 +150,18 @@ test("streamText is one stream, which the SDK's UI reader takes as one message",
     { type: 'finish', totalUsage: { inputTokens: 30, outputTokens: 15, totalTokens: 45 } },
   ]);
 });
+
+test('a stream with no onTranscript gives onError the results that the model never had', async () => {
+  const onError = vi.fn();
+  const toolrun = createToolrun({
+    ...background,
+    asyncTools: { autoContinue: false },
+    hooks: { onError },
+  });
+  const model = modelOf([[call('job')], 'Started']);
+  await Array.fromAsync(toolrun.streamText({ model, prompt: 'Go', ...lateJob().settings }));
+  await tick();
+  expect(onError.mock.calls).toMatchObject([
+    [expect.any(Error), { results: [{ output: { score: 42 } }] }],
+  ]);
+});
