@@ -33,6 +33,8 @@ impl<H: Host> Pipeline<H> {
         call: Rc<Call<H>>,
         decision: Option<Verdict<H::Value>>,
     ) {
+        // Now, so that the whole turn is in the history before any listener looks at it.
+        let reading = (!call.is_validated()).then(|| call.read());
         call.reserve_locks();
         let expected = call.policy.hosted.then(|| batch.expect(&call));
         let host = call.engine.host.clone();
@@ -44,7 +46,7 @@ impl<H: Host> Pipeline<H> {
             leaving: Cell::new(false),
         };
         host.spawn(Box::pin(async move {
-            let mut journey = pin!(pipeline.journey(decision, expected));
+            let mut journey = pin!(pipeline.journey(reading, decision, expected));
             poll_fn(|cx| {
                 if pipeline.leaving.take() {
                     pipeline.call.wake_with(cx.waker());
@@ -56,9 +58,14 @@ impl<H: Host> Pipeline<H> {
         }));
     }
 
-    async fn journey(&self, decision: Option<Verdict<H::Value>>, expected: Option<Expected<H>>) {
+    async fn journey(
+        &self,
+        reading: Option<Reading>,
+        decision: Option<Verdict<H::Value>>,
+        expected: Option<Expected<H>>,
+    ) {
         let outcome = async move {
-            self.prepare(decision, expected.as_ref()).await?;
+            self.prepare(reading, decision, expected.as_ref()).await?;
             if self.call.policy.background {
                 self.call.detached.set(true);
                 self.move_to_background();
@@ -91,12 +98,12 @@ impl<H: Host> Pipeline<H> {
     /// Everything before the tool. A resumed call goes on from the phase it paused in.
     async fn prepare(
         &self,
+        reading: Option<Reading>,
         decision: Option<Verdict<H::Value>>,
         expected: Option<&Expected<H>>,
     ) -> Result<(), Halt<H>> {
         let call = &*self.call;
-        if !call.is_validated() {
-            let reading = call.read();
+        if let Some(reading) = reading {
             // Only the end of the turn tells whether blank arguments were cut off.
             if reading == Reading::Blank {
                 self.whole_turn().await?;

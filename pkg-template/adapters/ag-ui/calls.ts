@@ -1,6 +1,6 @@
 // Each tool call as AG-UI wants it: a start, its arguments, an end, and only then a result.
 
-import type { Agent, ToolResult } from '../../index.js';
+import type { Agent, AssistantMessage, ToolResult } from '../../index.js';
 import { isFailure } from '../../models/status.js';
 import type { Send } from './events.js';
 
@@ -80,9 +80,18 @@ export class Calls {
     const { messages } = this.#agent;
     for (let index = messages.length - 1; index >= 0; index--) {
       const message = messages[index];
-      const calls = message?.role === 'assistant' ? message.toolCalls : undefined;
-      const call = calls?.find(({ id }) => id === toolCallId);
-      if (call) return call.arguments;
+      const found = message?.role === 'assistant' && argumentsById(message).get(toolCallId);
+      if (found) return found;
     }
   }
+}
+
+const indexes = new WeakMap<AssistantMessage, Map<string, object>>();
+
+/** Indexed once, since a turn may have thousands of calls and each is looked up. */
+function argumentsById(turn: AssistantMessage): Map<string, object> {
+  const index =
+    indexes.get(turn) ?? new Map(turn.toolCalls?.map((call) => [call.id, call.arguments]));
+  indexes.set(turn, index);
+  return index;
 }
