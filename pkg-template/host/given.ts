@@ -5,7 +5,7 @@ import type { ToolExecuteResult, ToolResult } from '../types/results.js';
 import type { AgentBridge } from './agent-bridge.js';
 import { Call } from './call.js';
 import type { Execution } from './execution.js';
-import { type Outcome, outcomeOf } from './request.js';
+import { type Outcome, reportedError } from './request.js';
 
 export function givenOutcomes(
   results: readonly (ToolResult | ToolExecuteResult)[],
@@ -34,7 +34,7 @@ export function givenOutcomes(
     return [
       call,
       status === 'running' ? 'error' : status,
-      outcomeOf({ ...result, status: 'error', content: bare })[2],
+      reportedError('errorMessage' in result ? result.errorMessage : undefined, bare),
     ];
   });
 }

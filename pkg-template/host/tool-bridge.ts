@@ -140,15 +140,13 @@ export class ToolBridge extends Link {
   lockKeys(slot: number): Answer {
     const { tool, args } = this.call(slot);
     const { lock } = tool.options;
-    try {
+    return this.attempt(() => {
       const keys = (typeof lock === 'function' ? lock.call(tool.source, args) : lock) ?? [];
       if (isLockKeys(keys)) return this.answer(Tag.Ok, [keys].flat());
       throw new TypeError(
         `The lock of tool "${tool.name}" must give a string, strings or undefined`,
       );
-    } catch (error) {
-      return this.answer(Tag.Threw, error);
-    }
+    });
   }
 
   /** Always answers later, so that a batch's tools have all started before any of them ends. */

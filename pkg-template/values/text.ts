@@ -9,13 +9,12 @@ const QUICK_DEPTH = 64;
 export function toText(value: unknown): string {
   if (typeof value === 'string') return value.toWellFormed();
   if (typeof value === 'bigint') return String(value);
-  // A replacer makes `JSON.stringify` several times slower than a look beforehand does.
-  return JSON.stringify(value, needsCare(value, 0) ? carefulReplacer() : undefined) ?? '';
+  return stringify(value) ?? '';
 }
 
 /** A copy that is plain JSON. */
 export function toJson<T>(value: T): T {
-  const text = JSON.stringify(value, needsCare(value, 0) ? carefulReplacer() : undefined);
+  const text = stringify(value);
   return text && JSON.parse(text);
 }
 
@@ -39,6 +38,11 @@ export function splice(text: string, head: number, marker: string, tail: number)
   const splits = (at: number): number => Number((text.codePointAt(at - 1) ?? 0) > 0xffff);
   const tailStart = text.length - tail;
   return text.slice(0, head - splits(head)) + marker + text.slice(tailStart + splits(tailStart));
+}
+
+function stringify(value: unknown): string | undefined {
+  // A replacer makes `JSON.stringify` several times slower than a look beforehand does.
+  return JSON.stringify(value, needsCare(value, 0) ? carefulReplacer() : undefined);
 }
 
 function needsCare(value: unknown, depth: number): boolean {
