@@ -4,6 +4,7 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './toolchain.mjs';
+import { lazyUnicode } from './typebox.mjs';
 
 const source = (path) => join(root, 'pkg-template', path);
 const dist = (path) => join(root, 'dist', path);
@@ -23,23 +24,24 @@ export const redirect = (file, resolution) => ({
     ),
 });
 
+/** The main entry, with the wasm compiled by this file of `pkg-template/wasm/`. */
+const engine = (loader) => ({
+  entryPoints: [source('index.ts')],
+  plugins: [lazyUnicode, redirect('wasm/module.js', { path: source(`wasm/${loader}.ts`) })],
+});
+
 export async function bundle(entries) {
-  const engine = { entryPoints: [source('index.ts')] };
   const subpaths = {
     entryPoints: entries.filter((entry) => entry !== 'index').map((entry) => source(`${entry}.ts`)),
     packages: 'external',
     // By the package's name, so that an adapter gets the engine that its caller got.
     plugins: [redirect('index.js', { path: 'toolrun', external: true })],
   };
-  const workerd = {
-    outfile: dist('workerd.js'),
-    external: ['*.wasm'],
-    plugins: [redirect('wasm/module.js', { path: source('wasm/workerd.ts') })],
-  };
   await Promise.all([
-    ...FORMATS.map((format) => build({ ...format, ...engine })),
+    ...FORMATS.map((format) => build({ ...format, ...engine('module') })),
     ...FORMATS.map((format) => build({ ...format, ...subpaths })),
-    build({ ...ESM, ...engine, ...workerd }),
+    build({ ...ESM, ...engine('node'), outfile: dist('node.js'), loader: { '.wasm': 'base64' } }),
+    build({ ...ESM, ...engine('workerd'), outfile: dist('workerd.js'), external: ['*.wasm'] }),
   ]);
   writeFileSync(dist('cjs/package.json'), '{ "type": "commonjs", "sideEffects": false }\n');
   cpSync(source('generated/toolrun_bg.wasm'), dist('toolrun.wasm'));

@@ -36,7 +36,11 @@ export function run(command, args, options) {
 
 /** What a command prints, or undefined if it is missing or fails. */
 export function output(command, ...args) {
-  const { status, stdout } = spawnSync(command, args, { cwd: root, encoding: 'utf8' });
+  const { status, stdout } = spawnSync(command, args, {
+    cwd: root,
+    encoding: 'utf8',
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
   return status === 0 ? stdout.trim() : undefined;
 }
 

@@ -14,9 +14,16 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { embed, TYPES } from './embed.mjs';
-import { cache, needRust, root, run, say } from './toolchain.mjs';
+import { cache, needRust, output, root, run, say } from './toolchain.mjs';
 
 const TARGET = 'wasm32-unknown-unknown';
+const OPTIMISATIONS = [
+  '-Oz',
+  '--converge',
+  '--low-memory-unused',
+  '--zero-filled-memory',
+  '--strip-producers',
+];
 
 export function buildWasm() {
   const built = join(cache, 'wasm', sourceHash());
@@ -48,7 +55,9 @@ function sourceHash() {
 function compile(folder) {
   needRust();
   say('compiling the engine to wasm (a minute, the first time)');
-  run('cargo', ['build', '--quiet', '--locked', '--release', '--lib', '--target', TARGET]);
+  run('cargo', ['build', '--quiet', '--locked', '--release', '--lib', '--target', TARGET], {
+    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: pathRemappings().join('\x1f') },
+  });
   const compiled = join(
     process.env.CARGO_TARGET_DIR ?? join(root, 'target'),
     TARGET,
@@ -58,25 +67,33 @@ function compile(folder) {
 
   say('binding and optimising it');
   // With a default path, Vite would ship the bytes a second time as an asset.
-  run('wasm-bindgen', [
-    compiled,
-    '--target',
-    'web',
-    '--omit-default-module-path',
-    '--out-dir',
-    folder,
-  ]);
+  const web = ['--target', 'web', '--omit-default-module-path'];
+  run('wasm-bindgen', [compiled, ...web, '--out-dir', folder]);
   const wasm = join(folder, 'toolrun_bg.wasm');
-  run('wasm-opt', [
-    wasm,
-    '-Oz',
-    '--converge',
-    '--low-memory-unused',
-    '--zero-filled-memory',
-    '--strip-producers',
-    '-o',
-    wasm,
-  ]);
+  run('wasm-opt', [wasm, ...OPTIMISATIONS, '-o', wasm]);
+  shortenNames(wasm, join(folder, 'toolrun.js'));
   writeFileSync(join(folder, 'bytes.js'), embed(readFileSync(wasm)));
   writeFileSync(join(folder, 'bytes.d.ts'), TYPES);
+}
+
+/** A panic names its source file, which would put the builder's folders into the package. */
+function pathRemappings() {
+  const metadata = ['metadata', '--locked', '--format-version=1', `--filter-platform=${TARGET}`];
+  const { packages } = JSON.parse(output('cargo', ...metadata));
+  const folders = new Set(packages.map(({ manifest_path }) => join(manifest_path, '..', '..')));
+  return [...folders].sort().map((folder) => `--remap-path-prefix=${folder}=`);
+}
+
+/** Each import's name ends in a hash, in both files, and those take 4 KB gzipped. */
+function shortenNames(wasm, glue) {
+  const minify = [wasm, '--minify-imports-and-exports-and-modules', '-o', wasm];
+  const { imports, exports } = JSON.parse(output('wasm-opt', ...minify));
+  const short = new Map([
+    ['"./toolrun_bg.js":', 'a:'],
+    ...imports.map(([, from, to]) => [`${from}:`, `${to}:`]),
+    ...exports.map(([from, to]) => [`wasm.${from}`, `wasm.${to}`]),
+  ]);
+  const names = /"\.\/toolrun_bg\.js":|\b__wb\w+:|\bwasm\.\w+/g;
+  const code = readFileSync(glue, 'utf8').replace(names, (name) => short.get(name) ?? name);
+  writeFileSync(glue, code);
 }
