@@ -139,7 +139,7 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
 
   /** Aborts whatever run or continuation is under way, and cancels the calls that it started. */
   abort(reason: unknown = new DOMException('The run was aborted', 'AbortError')): void {
-    this.#bridge.core.abort(this.#bridge, undefined, this.#bridge.hold(reason));
+    this.#bridge.abort(undefined, reason);
   }
 
   /** The calls that wait for a decision. */

@@ -17,9 +17,13 @@ import { embed, TYPES } from './embed.mjs';
 import { cache, needRust, output, root, run, say } from './toolchain.mjs';
 
 const TARGET = 'wasm32-unknown-unknown';
+/** As fast as the defaults of `opt-level = 2`, and as small as `opt-level = "s"`. */
+const CODEGEN = ['-Cllvm-args=--inline-threshold=150', '-Cllvm-args=--unroll-threshold=0'];
 const OPTIMISATIONS = [
   '-Oz',
   '--converge',
+  // V8 compiles a function whole on its first call, so rare paths stay out of common ones.
+  '--one-caller-inline-max-function-size=40',
   '--low-memory-unused',
   '--zero-filled-memory',
   '--strip-producers',
@@ -56,7 +60,10 @@ function compile(folder) {
   needRust();
   say('compiling the engine to wasm (a minute, the first time)');
   run('cargo', ['build', '--quiet', '--locked', '--release', '--lib', '--target', TARGET], {
-    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: pathRemappings().join('\x1f') },
+    env: {
+      ...process.env,
+      CARGO_ENCODED_RUSTFLAGS: [...CODEGEN, ...pathRemappings()].join('\x1f'),
+    },
   });
   const compiled = join(
     process.env.CARGO_TARGET_DIR ?? join(root, 'target'),

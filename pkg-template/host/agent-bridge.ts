@@ -101,9 +101,7 @@ export class AgentBridge extends Bridge {
   }
 
   appendTurn(turn: number): void {
-    const { message } = this.get<ModelTurn>(turn);
-    // Providers refuse an empty message.
-    if (message.content || message.toolCalls) this.history.append(message);
+    this.get<ModelTurn>(turn).enterHistory();
   }
 
   appendResult(result: number): void {

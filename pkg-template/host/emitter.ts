@@ -64,7 +64,10 @@ export class Emitter {
   }
 
   emit<Type extends EventType>(type: Type, execution: Execution, fields: AgentEvents[Type]): void {
-    if (!this.wants(type)) return;
+    if (this.wants(type)) this.#send(type, execution, fields);
+  }
+
+  #send(type: EventType, execution: Execution, fields: unknown): void {
     const payload = { executionId: execution.id, timestamp: Date.now(), ...(fields as object) };
     // Taps first: a listener may cause further events, which belong after this one.
     for (const tap of this.#taps) tap({ type, ...payload } as AgentEvent);

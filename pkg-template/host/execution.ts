@@ -5,6 +5,16 @@ import { randomHex } from '../values/data.js';
 
 const FOREIGN = { abortSignal: 'signal' };
 
+type Engine = { abort(caller: number, reason: unknown): void };
+
+/** A request that is under way: how to settle its promise, and where to abort it. */
+type Request = {
+  resolve(value: never): void;
+  reject(error: unknown): void;
+  engine: Engine;
+  slot: number;
+};
+
 /** One batch, run, continuation or wait: who asked for it, and the promise they hold. */
 export class Execution {
   readonly context: unknown;
@@ -14,9 +24,7 @@ export class Execution {
   #usage: Usage | undefined;
   #id: string | undefined;
   readonly #signal: AbortSignal | undefined;
-  #open:
-    | { resolve(value: never): void; reject(error: unknown): void; abort(reason: unknown): void }
-    | undefined;
+  #open: Request | undefined;
 
   constructor(options?: ExecuteOptions, id?: string) {
     if (options) checkRunOptions(options);
@@ -52,9 +60,9 @@ export class Execution {
     }
   }
 
-  begin<T>(abort: (reason: unknown) => void): Promise<T> {
+  begin<T>(engine: Engine, slot: number): Promise<T> {
     return new Promise<T>((resolve, reject) => {
-      this.#open = { resolve, reject, abort };
+      this.#open = { resolve, reject, engine, slot };
     });
   }
 
@@ -69,7 +77,7 @@ export class Execution {
   }
 
   abort(reason: unknown): void {
-    this.#open?.abort(reason);
+    this.#open?.engine.abort(this.#open.slot, reason);
   }
 
   /** Settles the promise and lets the signal go. False if that has happened already. */

@@ -1,5 +1,5 @@
 import { Tag } from '../wasm/index.js';
-import type { Answer, Link, Wait } from './link.js';
+import { type Answer, type Link, Wait } from './link.js';
 
 /** Items and then one ending, which Rust takes one at a time and in order. */
 export class Feed {
@@ -41,8 +41,8 @@ export class Feed {
     if (this.#taken < this.#items.length)
       return this.#link.answer(Tag.More, this.#items[this.#taken++]);
     if (this.#endTag !== undefined) return this.#link.answer(this.#endTag, this.#endValue);
-    this.#wait = this.#link.wait();
-    return this.#link.later(this.#wait);
+    this.#wait = new Wait(this.#link);
+    return this.#wait.later;
   }
 
   #wake(): void {

@@ -17,10 +17,10 @@ export class History {
 
   /** An id that no other call has: this one, if it is usable. */
   claimId(wanted: unknown): string {
-    let id = typeof wanted === 'number' ? String(wanted) : wanted;
-    if (!id || typeof id !== 'string' || this.#ids.has(id)) id = mintCallId();
-    this.#ids.add(id as string);
-    return id as string;
+    const id = typeof wanted === 'number' ? String(wanted) : wanted;
+    const { size } = this.#ids;
+    const isFree = id && typeof id === 'string' && this.#ids.add(id).size > size;
+    return isFree ? id : this.claimId(mintCallId());
   }
 
   releaseId(id: string): void {

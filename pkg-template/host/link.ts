@@ -11,9 +11,20 @@ export type Answer = number;
 const TAGS = 8;
 
 /** Stands in a slot while Rust waits for an answer. Rust frees the slot when it stops waiting. */
-export type Wait = { slot: number };
+export class Wait {
+  readonly slot: number;
 
-/** The loop that polls one task. */
+  constructor(slots: Slots) {
+    this.slot = slots.hold(this);
+  }
+
+  /** The answer that tells Rust to wait. */
+  get later(): Answer {
+    return this.slot * TAGS + Tag.Later;
+  }
+}
+
+/** What polls one task. Between polls it holds the function that asks for the next. */
 type Driver = { resume: (() => void) | undefined };
 
 /** How many polls are on the stack, as they are when a tool runs another agent. */
@@ -48,17 +59,6 @@ export class Link extends Slots {
     return this.hold(value) * TAGS + tag;
   }
 
-  wait(): Wait {
-    const wait = { slot: 0 };
-    wait.slot = this.hold(wait);
-    return wait;
-  }
-
-  /** The answer that tells Rust to wait. */
-  later(wait: Wait): Answer {
-    return wait.slot * TAGS + Tag.Later;
-  }
-
   #isAwaited(wait: Wait): boolean {
     return this.get(wait.slot) === wait;
   }
@@ -79,12 +79,12 @@ export class Link extends Slots {
       const value = run();
       if (!isThenable(value)) return read(value);
       const promise = Promise.resolve(value);
-      const wait = this.wait();
+      const wait = new Wait(this);
       promise.then(
         (settled) => this.replyWith(wait, () => this.attempt(() => read(settled as T))),
         (error) => this.replyWith(wait, () => this.answer(Tag.Threw, error)),
       );
-      return this.later(wait);
+      return wait.later;
     } catch (error) {
       return this.answer(Tag.Threw, error);
     }
@@ -109,11 +109,18 @@ export class Link extends Slots {
     if (this.#fault) return Promise.reject(this.#fault);
     const driver = this.#driver();
     const caller = this.hold(execution);
-    const done = execution.begin<T>((reason) => this.core.abort(this, caller, this.hold(reason)));
+    const done = execution.begin<T>(this, caller);
     this.core.request(this, driver, caller, kind, this.hold(argument), untilIdle);
     execution.obeySignal();
-    void this.#drive(driver);
+    // A stack that overflowed inside wasm would damage every conversation, so start a new one.
+    if (nesting < MAX_NESTING) this.#poll(driver);
+    else this.#pollSoon(driver);
     return done;
+  }
+
+  /** Aborts this caller's request or, with no caller, whichever run is under way. */
+  abort(caller: number | undefined, reason: unknown): void {
+    this.core.abort(this, caller, this.hold(reason));
   }
 
   finish(caller: number, ok: number, value: number): void {
@@ -123,7 +130,7 @@ export class Link extends Slots {
   /** A driver for work that the engine began outside any request. */
   launch(): number {
     const driver = this.#driver();
-    void Promise.resolve(driver).then((slot) => this.#drive(slot));
+    this.#pollSoon(driver);
     return driver;
   }
 
@@ -135,28 +142,28 @@ export class Link extends Slots {
     return this.hold({ resume: undefined } satisfies Driver);
   }
 
-  /** The `await` here resumes in the context that the loop began in, whoever wakes it. */
-  async #drive(driver: number): Promise<void> {
-    const state = this.get<Driver>(driver);
-    const park = (resume: () => void): void => {
-      state.resume = resume;
-    };
-    try {
-      // A stack that overflowed inside wasm would damage every conversation, so start a new one.
-      if (nesting >= MAX_NESTING) await undefined;
-      while (!this.#fault && !this.#poll(driver)) await new Promise<void>(park);
-    } catch (cause) {
-      this.#break(cause);
-    }
+  #pollSoon(driver: number): void {
+    void Promise.resolve().then(() => this.#poll(driver));
   }
 
-  #poll(driver: number): boolean {
+  #poll(driver: number): void {
+    if (this.#fault) return;
     nesting++;
     try {
-      return this.core.poll(this, driver);
+      if (!this.core.poll(this, driver)) this.#park(driver);
+    } catch (cause) {
+      this.#break(cause);
     } finally {
       nesting--;
     }
+  }
+
+  /** A promise's reaction runs in the async context that added it, whoever resolves the promise. */
+  #park(driver: number): void {
+    const woken = new Promise<void>((resume) => {
+      this.get<Driver>(driver).resume = resume;
+    });
+    void woken.then(() => this.#poll(driver));
   }
 
   /** A trap, or an exception that crossed Rust, leaves the engine midway. Nothing may wait on it. */

@@ -1,9 +1,9 @@
 // What the engine asks of JavaScript about results and events.
 
 import type { ToolEvents } from '../types/events.js';
-import type { ErrorInfo } from '../types/options.js';
+import type { ErrorInfo, OnResult } from '../types/options.js';
 import type { Media, PendingAsyncTool, Status, ToolResult } from '../types/results.js';
-import type { ModelOutput } from '../types/tools.js';
+import type { ModelOutput, ToolOptions } from '../types/tools.js';
 import { isRecord } from '../values/data.js';
 import { checkMedia } from '../values/media.js';
 import { messageOf, splice, toError, toText } from '../values/text.js';
@@ -13,12 +13,19 @@ import type { Answer } from './link.js';
 import { Result } from './result.js';
 import { ToolBridge } from './tool-bridge.js';
 
+type Converter = NonNullable<ToolOptions['toModelOutput']>;
+
 export class ResultBridge extends ToolBridge {
   success(slot: number, outputSlot: number, duration: number): Answer {
     const call: Call = this.call(slot);
     const output = this.get(outputSlot);
     const convert = call.tool ? call.tool.options.toModelOutput : call.toModelOutput;
-    if (!convert) return this.#succeed(call, output, duration, output);
+    return convert
+      ? this.#convert(call, output, duration, convert)
+      : this.#succeed(call, output, duration, output);
+  }
+
+  #convert(call: Call, output: unknown, duration: number, convert: Converter): Answer {
     const read = (shown: ModelOutput): Answer =>
       isRecord(shown) && ('text' in shown || 'media' in shown)
         ? this.#succeed(call, output, duration, shown.text, shown.media)
@@ -75,7 +82,11 @@ export class ResultBridge extends ToolBridge {
 
   emit(call: number, result: number): Answer {
     const onResult = this.call(call).execution.onResult ?? this.options.onResult;
-    return onResult ? this.ask(() => onResult(this.get<Result>(result).shared), delivered) : Tag.Ok;
+    return onResult ? this.#offer(this.get<Result>(result).shared, onResult) : Tag.Ok;
+  }
+
+  #offer(result: ToolResult, onResult: OnResult): Answer {
+    return this.ask(() => onResult(result), delivered);
   }
 
   pending(slot: number, status: PendingAsyncTool['status'], resultSlot: number): number {

@@ -12,7 +12,7 @@ import { type Core, Flag, Tag } from '../wasm/index.js';
 import type { Call, Reading } from './call.js';
 import { Emitter, fireAndForget } from './emitter.js';
 import type { Execution } from './execution.js';
-import { type Answer, Link } from './link.js';
+import { type Answer, Link, Wait } from './link.js';
 import { Deferral } from './tool-context.js';
 
 /** A call that the engine has bound, as it has any that it validates or runs. */
@@ -152,7 +152,7 @@ export class ToolBridge extends Link {
   /** Always answers later, so that a batch's tools have all started before any of them ends. */
   run(slot: number): Answer {
     const call = this.call(slot);
-    const wait = this.wait();
+    const wait = new Wait(this);
     const threw = (error: unknown): void => {
       call.running = false;
       this.reply(wait, Tag.Threw, error);
@@ -180,7 +180,7 @@ export class ToolBridge extends Link {
     } catch (error) {
       Promise.reject(error).catch(threw);
     }
-    return this.later(wait);
+    return wait.later;
   }
 
   timeOut(slot: number, limit: number): boolean {

@@ -16,6 +16,7 @@ import { isRecord } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
+import { Begun } from './begun.js';
 import { argumentsOf, Call, type Recorder } from './call.js';
 import type { Execution } from './execution.js';
 import { Feed } from './feed.js';
@@ -48,9 +49,9 @@ export class ModelTurn extends LazyAbort implements Recorder {
   readonly #history: History;
   readonly #execution: Execution;
   readonly #eager: boolean;
-  /** The calls that have begun to stream: the id that the model used, and the one it was given. */
-  readonly #begun: { sent: unknown; id: string }[] = [];
+  readonly #begun = new Begun();
   hasOutput = false;
+  #inHistory = false;
   #shown: readonly Message[] = NONE;
   #shownLength = 0;
 
@@ -81,18 +82,24 @@ export class ModelTurn extends LazyAbort implements Recorder {
   }
 
   record(position: number, name: string, args?: Arguments): void {
-    this.message = this.#history.thaw(this.message);
+    if (this.#inHistory) this.message = this.#history.thaw(this.message);
     const recorded = this.message.toolCalls?.[position];
     if (!recorded) return;
     recorded.name = name;
     if (args) recorded.arguments = args;
   }
 
+  enterHistory(): void {
+    this.#inHistory = true;
+    // Providers refuse an empty message.
+    if (this.message.content || this.message.toolCalls) this.#history.append(this.message);
+  }
+
   /** The turn will not enter the history. */
   abandon(reason: unknown): void {
     this.steps.end(Tag.Threw);
-    for (const { id } of [...(this.message.toolCalls ?? []), ...this.#begun])
-      this.#history.releaseId(id);
+    const whole = this.message.toolCalls?.map(({ id }) => id) ?? [];
+    for (const id of [...whole, ...this.#begun.ids]) this.#history.releaseId(id);
     this.abort(reason);
   }
 
@@ -141,13 +148,13 @@ export class ModelTurn extends LazyAbort implements Recorder {
         break;
       case 'tool-call-start': {
         const toolCallId = this.#history.claimId(part.id);
-        this.#begun.push({ sent: part.id, id: toolCallId });
+        this.#begun.add(part.id, toolCallId);
         emitter.emit('tool:call:start', execution, { toolCallId, toolName: part.name });
         break;
       }
       case 'tool-call-delta': {
         if (!emitter.wants('tool:call:delta')) return;
-        const toolCallId = this.#begun.findLast(({ sent }) => sent === part.id)?.id ?? part.id;
+        const toolCallId = this.#begun.latest(part.id) ?? part.id;
         emitter.emit('tool:call:delta', execution, { toolCallId, delta: part.delta });
         break;
       }
@@ -161,7 +168,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
 
   #addCall(made: ModelToolCall, urgent: boolean): void {
     if (this.steps.ended) return;
-    const id = this.#takeBegun(made.id) ?? this.#history.claimId(made.id);
+    const id = this.#begun.end(made.id) ?? this.#history.claimId(made.id);
     const name = String(made.name ?? '');
     const call = new Call(id, name, argumentsOf(made), this.#execution, this.#bridge.emitter);
     const recorded = { id, name, arguments: NO_ARGUMENTS };
@@ -169,13 +176,6 @@ export class ModelTurn extends LazyAbort implements Recorder {
     if (this.message.toolCalls) call.position = this.message.toolCalls.push(recorded) - 1;
     else this.message.toolCalls = [recorded];
     this.steps.push(call, urgent);
-  }
-
-  #takeBegun(id: unknown): string | undefined {
-    // Calls nearly always end in the order they began.
-    if (this.#begun.length === 0 || this.#begun[0]?.sent === id) return this.#begun.shift()?.id;
-    const index = this.#begun.findIndex(({ sent }) => sent === id);
-    return index < 0 ? undefined : this.#begun.splice(index, 1)[0]?.id;
   }
 
   #finish({ finishReason, usage, providerParts }: Finish): void {

@@ -19,19 +19,23 @@ export function isPlain(value: object): value is Fields {
 
 /** A deep copy, with its text made `wellFormed` if asked. */
 export function copy<T>(value: T, wellFormed = false): T {
-  if (typeof value === 'string' && wellFormed) return value.toWellFormed() as T;
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => copy(item, wellFormed)) as T;
+  if (typeof value === 'object' && value !== null) return copyContents(value, wellFormed) as T;
+  return typeof value === 'string' && wellFormed ? (value.toWellFormed() as T) : value;
+}
+
+function copyContents(value: object, wellFormed: boolean): object {
+  const mayChange = (item: unknown): boolean => wellFormed || typeof item === 'object';
+  if (Array.isArray(value)) {
+    const items = value.slice();
+    for (let i = 0; i < items.length; i++)
+      if (mayChange(items[i])) items[i] = copy(items[i], wellFormed);
+    return items;
+  }
   if (!isPlain(value)) return value;
   // Spreading defines each key, so one named `__proto__` stays data when it is assigned below.
   const fields: Fields = { ...value };
-  for (const key in fields) {
-    const field = fields[key];
-    const isShareable =
-      typeof field === 'string' ? !wellFormed || field.isWellFormed() : typeof field !== 'object';
-    if (!isShareable) fields[key] = copy(field, wellFormed);
-  }
-  return fields as T;
+  for (const key in fields) if (mayChange(fields[key])) fields[key] = copy(fields[key], wellFormed);
+  return fields;
 }
 
 export function deepFreeze<T>(value: T): T {
@@ -49,14 +53,18 @@ const DEEPEST = 1000;
  * is too deep to handle.
  */
 export function weigh(value: unknown, depth = 0): number {
+  if (typeof value === 'object' && value !== null) return weighContents(value, depth + 1);
   if (typeof value === 'string') return value.length;
-  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 1;
-  if (typeof value !== 'object' || value === null) return 1;
-  let weight = depth < DEEPEST ? 1 : Number.NaN;
+  return typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 1;
+}
+
+/** A function of its own, so that the JIT can inline `weigh` and a leaf costs no call. */
+function weighContents(value: object, depth: number): number {
+  let weight = depth <= DEEPEST ? 1 : Number.NaN;
   if (Array.isArray(value)) {
-    for (let i = 0; i < value.length && weight; i++) weight += weigh(value[i], depth + 1);
+    for (let i = 0; i < value.length && weight; i++) weight += weigh(value[i], depth);
   } else if (isPlain(value)) {
-    for (const key in value) if (weight) weight += key.length + weigh(value[key], depth + 1);
+    for (const key in value) if (weight) weight += key.length + weigh(value[key], depth);
   }
   return weight;
 }

@@ -70,7 +70,7 @@ impl<H: Host> Call<H> {
 
     /// How long ago its tool started.
     pub fn elapsed(&self) -> Millis {
-        self.started.get().map_or(0.0, |started| self.host().now() - started)
+        self.started.get().map_or(0.0, |started| self.host().recently() - started)
     }
 }
 

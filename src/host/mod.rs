@@ -55,6 +55,11 @@ pub struct Alarm {
 pub trait Runtime {
     /// Reads a clock that never goes back.
     fn now(&self) -> Millis;
+    /// The same clock, as read at any moment since the engine was last woken. The calls that
+    /// wake it together can share one reading.
+    fn recently(&self) -> Millis {
+        self.now()
+    }
     /// Reads a clock that other processes share, for deadlines that outlive this one.
     fn wall_clock(&self) -> Millis {
         self.now()

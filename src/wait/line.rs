@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+/// How much unused room is worth keeping. A large batch should not leave its room behind.
+pub const SPARE: usize = 32;
+
 /// Entries sorted by their order. A `BTreeMap` would do, at 3 KB of gzipped wasm for each type.
 pub struct Line<T> {
     /// Removal leaves a gap, so that it moves nothing. There is never one at either end.
@@ -48,8 +51,11 @@ impl<T> Line<T> {
         while let Some((_, None)) = self.entries.back() {
             self.entries.pop_back();
         }
-        if self.entries.len() > 2 * self.len + 16 {
+        if self.entries.len() > 2 * self.len + SPARE {
             self.entries.retain(|(_, entry)| entry.is_some());
+        }
+        if self.is_empty() {
+            self.entries.shrink_to(SPARE);
         }
         Some(value)
     }

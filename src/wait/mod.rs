@@ -9,7 +9,7 @@ mod slots;
 mod timers;
 mod unless;
 
-pub use line::Line;
+pub use line::{Line, SPARE};
 pub use locks::{Access, Locks, Place};
 pub use signal::{Bell, Signal};
 pub use slots::Slots;

@@ -1,6 +1,6 @@
 //! Any number of deadlines on the host's one timer.
 
-use super::Line;
+use super::{Line, SPARE};
 use crate::{
     Millis,
     host::{Alarm, Runtime},
@@ -26,7 +26,7 @@ struct Sleepers {
 
 impl Sleepers {
     fn add(&mut self, at: Millis, waker: Waker) -> u64 {
-        if self.deadlines.len() > 2 * self.wakers.len() + 16 {
+        if self.deadlines.len() > 2 * self.wakers.len() + SPARE {
             self.deadlines.retain(|Reverse((_, id))| self.wakers.get_mut(*id).is_some());
         }
         self.last_id += 1;
@@ -38,6 +38,7 @@ impl Sleepers {
     fn first(&mut self) -> Option<(Millis, u64)> {
         if self.wakers.is_empty() {
             self.deadlines.clear();
+            self.deadlines.shrink_to(SPARE);
         }
         loop {
             let Reverse((at, id)) = *self.deadlines.peek()?;

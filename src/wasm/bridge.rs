@@ -11,8 +11,9 @@ use wasm_bindgen::prelude::*;
 scoped_tls::scoped_thread_local!(static LENT: Bridge);
 
 /// Makes the bridge available to [`js`] for the length of one call into wasm.
-pub fn lend<T>(bridge: &Bridge, work: impl FnOnce() -> T) -> T {
-    LENT.set(bridge, work)
+/// Exports take it by value, since wasm-bindgen clears a borrowed one by a slow call into V8.
+pub fn lend<T>(bridge: Bridge, work: impl FnOnce() -> T) -> T {
+    LENT.set(&bridge, work)
 }
 
 /// Calls the bridge. There is none while a collected conversation is dropped, and nobody to tell.

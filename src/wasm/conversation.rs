@@ -39,7 +39,7 @@ impl Conversation {
     /// Starts a request, for `driver` to [`poll`](Self::poll). The bridge's `finish` gets its end.
     pub fn request(
         &self,
-        bridge: &Bridge,
+        bridge: Bridge,
         driver: u32,
         caller: u32,
         kind: Request,
@@ -71,12 +71,16 @@ impl Conversation {
     }
 
     /// Runs a driver's work as far as it goes. True when there is none left.
-    pub fn poll(&self, bridge: &Bridge, driver: u32) -> bool {
-        self.enter(bridge, || self.tasks.poll(driver, &self.host.spawned))
+    pub fn poll(&self, bridge: Bridge, driver: u32) -> bool {
+        let done = self.enter(bridge, || self.tasks.poll(driver, &self.host.spawned));
+        if done {
+            self.host.replies.trim();
+        }
+        done
     }
 
     /// Brings the answer that a wait was promised.
-    pub fn answer(&self, bridge: &Bridge, wait: u32, answer: u32) {
+    pub fn answer(&self, bridge: Bridge, wait: u32, answer: u32) {
         lend(bridge, || self.host.replies.answer(wait, answer));
     }
 
@@ -86,12 +90,12 @@ impl Conversation {
     }
 
     /// The alarm went off.
-    pub fn ring(&self, bridge: &Bridge) {
+    pub fn ring(&self, bridge: Bridge) {
         lend(bridge, || self.executor().ring());
     }
 
     /// Aborts this caller's request or, with no caller, whichever run is under way.
-    pub fn abort(&self, bridge: &Bridge, caller: Option<u32>, reason: u32) {
+    pub fn abort(&self, bridge: Bridge, caller: Option<u32>, reason: u32) {
         self.enter(bridge, || match (caller, Handle(reason)) {
             (None, reason) => self.agent.abort(reason),
             (Some(caller), reason) => {
@@ -107,41 +111,41 @@ impl Conversation {
     }
 
     /// See [`Executor::pending`].
-    pub fn pending(&self, bridge: &Bridge) -> JsValue {
+    pub fn pending(&self, bridge: Bridge) -> JsValue {
         lend(bridge, || pending_list(&self.executor().pending()).value())
     }
 
     /// See [`Agent::with_approvals`].
-    pub fn approvals(&self, bridge: &Bridge) -> JsValue {
+    pub fn approvals(&self, bridge: Bridge) -> JsValue {
         lend(bridge, || self.agent.with_approvals(|calls| list(calls.iter().copied())).value())
     }
 
     /// See [`Executor::cancel`].
-    pub fn cancel(&self, bridge: &Bridge, id: &str) -> bool {
+    pub fn cancel(&self, bridge: Bridge, id: &str) -> bool {
         self.enter(bridge, || self.executor().cancel(id))
     }
 
     /// See [`Executor::cancel_all`].
     #[wasm_bindgen(js_name = cancelAll)]
-    pub fn cancel_all(&self, bridge: &Bridge) {
+    pub fn cancel_all(&self, bridge: Bridge) {
         self.enter(bridge, || self.executor().cancel_all());
     }
 
     /// See [`Executor::take_results`].
     #[wasm_bindgen(js_name = takeResults)]
-    pub fn take_results(&self, bridge: &Bridge) -> JsValue {
+    pub fn take_results(&self, bridge: Bridge) -> JsValue {
         let take = || self.executor().take_results().map(|it| delivery_value(&it).value());
         self.enter(bridge, take).unwrap_or_default()
     }
 
     /// See [`Executor::destroy`].
-    pub fn destroy(&self, bridge: &Bridge, reason: u32) {
+    pub fn destroy(&self, bridge: Bridge, reason: u32) {
         self.enter(bridge, || self.executor().destroy(Handle(reason)));
     }
 
     /// See [`Agent::release_history`].
     #[wasm_bindgen(js_name = releaseHistory)]
-    pub fn release_history(&self, bridge: &Bridge) -> Result<(), JsValue> {
+    pub fn release_history(&self, bridge: Bridge) -> Result<(), JsValue> {
         self.enter(bridge, || self.agent.release_history().map_err(|failure| failure.error.value()))
     }
 
@@ -159,7 +163,7 @@ impl Conversation {
     }
 
     /// See [`Agent::snapshot`].
-    pub fn snapshot(&self, bridge: &Bridge) -> JsValue {
+    pub fn snapshot(&self, bridge: Bridge) -> JsValue {
         lend(bridge, || snapshot::write(&self.agent.snapshot()).value())
     }
 
@@ -170,7 +174,7 @@ impl Conversation {
     }
 
     /// See [`Agent::restore`].
-    pub fn restore(&self, bridge: &Bridge, stored: &Stored) -> Result<(), JsValue> {
+    pub fn restore(&self, bridge: Bridge, stored: &Stored) -> Result<(), JsValue> {
         self.enter(bridge, || Ok(self.agent.restore(snapshot::read(stored)?)?))
     }
 }
@@ -182,13 +186,14 @@ impl Conversation {
 
     /// Lends the bridge to work that may spawn. What it spawns gets a driver of its own, and so
     /// the async context of this very call, even if that is nested in another.
-    fn enter<T>(&self, bridge: &Bridge, work: impl FnOnce() -> T) -> T {
+    fn enter<T>(&self, bridge: Bridge, work: impl FnOnce() -> T) -> T {
         lend(bridge, || {
+            self.host.last_reading.set(None);
             let outer = self.host.spawned.take();
             let value = work();
             let spawned = self.host.spawned.replace(outer);
             if !spawned.is_empty() {
-                self.tasks.add(Handle(bridge.launch()), spawned);
+                self.tasks.add(Handle(js(|js| js.launch())), spawned);
             }
             value
         })

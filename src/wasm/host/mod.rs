@@ -26,6 +26,8 @@ pub struct JsHost {
     pub spawned: Spawned,
     /// Until someone listens, the three events of each call need not cross.
     pub listening: Cell<bool>,
+    /// What the clock last read, during this call into wasm.
+    pub last_reading: Cell<Option<Millis>>,
 }
 
 impl JsHost {
@@ -67,7 +69,13 @@ impl Values for JsHost {
 
 impl Runtime for JsHost {
     fn now(&self) -> Millis {
-        js(|js| js.now())
+        let now = js(|js| js.now());
+        self.last_reading.set(Some(now));
+        now
+    }
+
+    fn recently(&self) -> Millis {
+        self.last_reading.get().unwrap_or_else(|| self.now())
     }
 
     fn wall_clock(&self) -> Millis {
