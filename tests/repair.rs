@@ -385,6 +385,91 @@ mod limits {
     }
 }
 
+/// A wasm memory never shrinks, so the most that one repair holds is held for good.
+mod memory {
+    use super::*;
+    use std::alloc::{GlobalAlloc, Layout, System};
+    use std::cell::Cell;
+
+    const BYTES: usize = 1 << 20;
+    /// A value takes two bytes of text or more, and two words to hold.
+    const WORD: usize = size_of::<usize>();
+
+    thread_local! {
+        static HELD: Cell<isize> = const { Cell::new(0) };
+        static PEAK: Cell<isize> = const { Cell::new(0) };
+    }
+
+    /// Counts for each thread. A buffer that grows counts at both its sizes.
+    struct Counting;
+
+    #[global_allocator]
+    static HEAP: Counting = Counting;
+
+    // SAFETY: both methods pass their arguments on to `System` unchanged.
+    unsafe impl GlobalAlloc for Counting {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            HELD.set(HELD.get() + layout.size() as isize);
+            PEAK.set(PEAK.get().max(HELD.get()));
+            unsafe { System.alloc(layout) }
+        }
+
+        unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+            HELD.set(HELD.get() - layout.size() as isize);
+            unsafe { System.dealloc(pointer, layout) }
+        }
+    }
+
+    #[track_caller]
+    fn holds_at_most(times_the_text: usize, text: &str) {
+        let before = HELD.get();
+        PEAK.set(before);
+        assert!(read(text).is_ok());
+        let peak = (PEAK.get() - before) as usize;
+        assert!(peak <= times_the_text * text.len() + 4096, "{peak} bytes for {}", &text[..30]);
+    }
+
+    fn filled(open: &str, unit: &str, close: &str) -> String {
+        format!("{open}{}{close}", unit.repeat(BYTES / unit.len()))
+    }
+
+    #[test]
+    fn the_smallest_values_take_two_words_each() {
+        for item in ["0,", "[0],", "[[[[[[[[]]]]]]]],", r#"{"a":0},"#, r#""","#] {
+            let text = filled(r#"{"a":["#, item, "]}");
+            holds_at_most(2 + WORD, &text);
+            holds_at_most(2 + WORD, &text.repeat(2));
+        }
+    }
+
+    #[test]
+    fn comparing_keys_takes_three_words_each() {
+        holds_at_most(1 + 3 * WORD / 2, &filled("{", r#""":0,"#, "}"));
+    }
+
+    #[test]
+    fn rows_take_less() {
+        let row = r#"{"id":12345,"name":"Ada Lovelace","ok":true},"#;
+        holds_at_most(2 + WORD / 2, &filled(r#"{"a":["#, row, "]}"));
+    }
+
+    #[test]
+    fn a_string_is_held_once_and_written_once() {
+        for unit in ["x", "1,", r#"\"[{\b"#] {
+            holds_at_most(2, &filled(r#"{"a":""#, unit, r#"",}"#));
+        }
+        // JSON spells this byte with six.
+        holds_at_most(2 * 6, &filled(r#"{"a":""#, "\u{1}", r#""}"#));
+    }
+
+    #[test]
+    fn layers_of_encoding_do_not_add_up() {
+        let text = (0..8).fold(filled(r#"{"a":""#, "x", r#""}"#), |text, _| encode(&text));
+        holds_at_most(3, &text);
+        assert_eq!(read(&encode(&text)), Err(RepairError::NotAnObject { found: "a string" }));
+    }
+}
+
 mod names {
     use super::*;
 

@@ -1,6 +1,6 @@
 //! The only changes that a repair makes to a value, and when each is the one possible meaning.
 
-use super::envelope::{Place, decode};
+use super::envelope::{Content, Found, Place, decode};
 use super::json::Json;
 use super::kinds::Kinds;
 use super::number::{Decimal, Size};
@@ -9,27 +9,26 @@ use super::{Digits, RepairError};
 
 /// What a string encodes, where the schema allows that value but not the string.
 pub fn from_text(
-    value: &Json,
+    value: Json<'_>,
     shapes: &Shapes<'_>,
     place: Place,
-) -> Result<Option<(Json, Place)>, RepairError> {
+) -> Result<Option<Found>, RepairError> {
     let Some(text) = value.as_text().filter(|_| !shapes.allow(value)) else { return Ok(None) };
     match decode(text, place) {
-        Ok(Some((Json::Text(_), _)) | None) => Ok(None),
-        Ok(Some(decoded)) => Ok(shapes.allow(&decoded.0).then_some(decoded)),
+        Ok(Content::Value(found)) if shapes.allow(found.value()) => Ok(Some(found)),
         Err(RepairError::TooDeep) => Err(RepairError::TooDeep),
         // The string stays, for the validator to name its field and the type wanted.
-        Err(_) => Ok(None),
+        _ => Ok(None),
     }
 }
 
 /// An integer's digits as a string, where the schema wants that and cannot take the number.
 /// A number that stays must reach JavaScript intact, or it is refused.
-pub fn from_number(
-    value: &Json,
+pub fn from_number<'a>(
+    value: Json<'a>,
     shapes: &Shapes<'_>,
     digits: Digits,
-) -> Result<Option<Json>, RepairError> {
+) -> Result<Option<Json<'a>>, RepairError> {
     let Json::Number(literal) = value else { return Ok(None) };
     let size = Decimal::new(literal).size();
     let trusted = size == Size::Safe || digits == Digits::Exact;
@@ -41,9 +40,9 @@ pub fn from_number(
     if intact && shapes.allow(value) {
         return Ok(None);
     }
-    let text = Json::Text(literal.clone());
+    let text = Json::Text(literal);
     let only_digits = literal.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit());
-    if trusted && only_digits && shapes.iter().any(|shape| shape.wants(&text)) {
+    if trusted && only_digits && shapes.iter().any(|shape| shape.wants(text)) {
         return Ok(Some(text));
     }
     if intact { Ok(None) } else { Err(RepairError::Inexact { path: String::new() }) }
@@ -62,7 +61,7 @@ fn tolerates_rounding(shape: &Shape<'_>, literal: &str) -> bool {
 
 /// Whether a member stands for "not given": it is `null`, which its field does not allow, and the
 /// field is optional. A key that the schema forbids is no field, and stays to be reported.
-pub fn is_absent(key: &str, value: &Json, shapes: &Shapes<'_>, parents: &[&Shape<'_>]) -> bool {
+pub fn is_absent(key: &str, value: Json<'_>, shapes: &Shapes<'_>, parents: &[&Shape<'_>]) -> bool {
     matches!(value, Json::Null)
         && !shapes.is_nothing()
         && !shapes.allow(value)

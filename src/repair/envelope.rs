@@ -1,20 +1,21 @@
 //! Finds the one value in a text: inside a code fence, sent twice, or encoded as a string.
 
+use super::document::Document;
 use super::json::Json;
 use super::parse::Parser;
 use super::text::unescape;
 use super::{Digits, MAX_DEPTH, RepairError};
 
-/// Each layer of encoding is read in full, so a limit keeps the work linear. By this one, each
-/// quote has 65,535 backslashes before it.
-const MAX_ENCODINGS: usize = 16;
+/// Each layer of encoding is read and held in full, so a limit keeps time and memory linear. By
+/// this one, each quote has 255 backslashes before it.
+const MAX_ENCODINGS: u8 = 8;
 
 /// What a value inherits from the values around it.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub digits: Digits,
-    levels_left: usize,
-    encodings_left: usize,
+    levels_left: u16,
+    encodings_left: u8,
 }
 
 impl Place {
@@ -30,67 +31,109 @@ impl Place {
     }
 }
 
+/// The one value of a text.
+pub struct Found {
+    document: Document,
+    place: Place,
+}
+
+impl Found {
+    pub fn value(&self) -> Json<'_> {
+        self.document.root()
+    }
+
+    pub fn value_and_place(&self) -> (Json<'_>, Place) {
+        (self.value(), self.place)
+    }
+}
+
+/// What a text holds.
+pub enum Content {
+    Blank,
+    /// Text that does not set out to be JSON, and so is not malformed.
+    Prose,
+    Value(Found),
+}
+
 /// Reads a call's arguments as an object. Blank text and `null` mean that there are none.
-pub fn read_arguments(text: &str, digits: Digits) -> Result<(Json, Place), RepairError> {
+pub fn read_arguments(text: &str, digits: Digits) -> Result<Option<Found>, RepairError> {
     let place = Place { digits, levels_left: MAX_DEPTH, encodings_left: MAX_ENCODINGS };
-    let found = match read_value(text, place)? {
-        Some(Json::Text(text)) => decode(&text, place)?,
-        value => value.map(|value| (value, place)),
-    };
-    let found = match found {
-        None | Some((Json::Null, _)) => return Ok((Json::Object(Vec::new()), place)),
-        Some(object @ (Json::Object(_), _)) => return Ok(object),
-        Some((Json::Bool(_), _)) => "a boolean",
-        Some((Json::Number(_), _)) => "a number",
-        Some((Json::Text(_), _)) => "a string",
-        Some((Json::List(_), _)) => "a list",
+    let found = match peel(read_value(text, place)?)? {
+        Content::Blank => return Ok(None),
+        Content::Prose => "a string",
+        Content::Value(arguments) => match arguments.value() {
+            Json::Null => return Ok(None),
+            Json::Object(_) => return Ok(Some(arguments)),
+            Json::Bool(_) => "a boolean",
+            Json::Number(_) => "a number",
+            Json::Text(_) => "a string",
+            Json::List(_) => "a list",
+        },
     };
     Err(RepairError::NotAnObject { found })
 }
 
-/// The value that a string encodes, through any layers of encoding, or `None` if it is blank.
-/// Prose comes back as the string it is: only what sets out to be JSON can be malformed.
-pub fn decode(escaped: &str, place: Place) -> Result<Option<(Json, Place)>, RepairError> {
-    let prose = || Ok(Some((Json::Text(escaped.to_owned()), place)));
-    let (Some(text), Some(inside)) = (unescape(escaped), place.encoded()) else { return prose() };
+/// What a string encodes, through any layers of encoding. A value that it gives is no string.
+pub fn decode(escaped: &str, place: Place) -> Result<Content, RepairError> {
+    peel(decode_layer(escaped, place)?)
+}
+
+/// Decodes for as long as the value is a string, letting go of each layer for the next.
+fn peel(mut content: Content) -> Result<Content, RepairError> {
+    while let Content::Value(found) = &content
+        && let Json::Text(escaped) = found.value()
+    {
+        content = decode_layer(escaped, found.place)?;
+    }
+    Ok(content)
+}
+
+fn decode_layer(escaped: &str, place: Place) -> Result<Content, RepairError> {
+    let (Some(text), Some(inside)) = (unescape(escaped), place.encoded()) else {
+        return Ok(Content::Prose);
+    };
+    let first = text.trim_ascii_start().bytes().next();
     match read_value(&text, inside) {
-        Ok(Some(Json::Text(inner))) => decode(&inner, inside),
-        Ok(value) => Ok(value.map(|value| (value, inside))),
-        Err(error)
-            if matches!(Parser::new(&text).peek_token(), Some(b'{' | b'[' | b'"' | b'`')) =>
-        {
-            Err(error)
-        }
-        Err(_) => prose(),
+        Err(_) if !matches!(first, Some(b'{' | b'[' | b'"' | b'`')) => Ok(Content::Prose),
+        outcome => outcome,
     }
 }
 
-/// The one value in `text`, or `None` if there is none. An object may be repeated.
-fn read_value(text: &str, place: Place) -> Result<Option<Json>, RepairError> {
+/// The one value in `text`, if there is any. An object may be repeated.
+fn read_value(text: &str, place: Place) -> Result<Content, RepairError> {
     let mut parser = Parser::new(text.strip_prefix('\u{feff}').unwrap_or(text));
-    let mut found = None;
-    let mut in_fence = false;
+    let (mut has_value, mut in_fence) = (false, false);
     while let Some(token) = parser.peek_token() {
-        match &found {
-            _ if token == b'`' => {
-                skip_fence(&mut parser, !in_fence)?;
-                in_fence = !in_fence;
-            }
-            None => found = Some(parser.value(place.levels_left)?),
-            Some(first @ Json::Object(_)) if matches!(token, b'{' | b',') => {
-                parser.eat_token(b',');
-                if parser.peek_token() != Some(b'{') {
-                    return Err(parser.expected("nothing after the object"));
-                }
-                if !parser.value(place.levels_left)?.same_as(first) {
-                    return Err(RepairError::TwoObjects);
-                }
-            }
-            Some(_) => return Err(parser.expected("nothing after the value")),
+        if token == b'`' {
+            skip_fence(&mut parser, !in_fence)?;
+            in_fence = !in_fence;
+        } else if has_value {
+            skip_repeat(&mut parser, place)?;
+        } else {
+            parser.value(place.levels_left)?;
+            has_value = true;
         }
     }
     // Even after a whole object, an open fence may have been about to hold a second one.
-    if in_fence { Err(RepairError::CutOff) } else { Ok(found) }
+    if in_fence {
+        return Err(RepairError::CutOff);
+    }
+    let found = Found { document: parser.document, place };
+    Ok(if has_value { Content::Value(found) } else { Content::Blank })
+}
+
+/// All that may follow the value is the same object again.
+fn skip_repeat(parser: &mut Parser<'_>, place: Place) -> Result<(), RepairError> {
+    if !matches!((parser.document.root(), parser.peek()), (Json::Object(_), Some(b'{' | b','))) {
+        return Err(parser.expected("nothing after the value"));
+    }
+    parser.eat_token(b',');
+    if parser.peek_token() != Some(b'{') {
+        return Err(parser.expected("nothing after the object"));
+    }
+    let repeat = parser.value(place.levels_left)?;
+    let same = parser.document.value(repeat).same_as(parser.document.root());
+    if same { Ok(()) } else { Err(RepairError::TwoObjects) }
 }
 
 fn skip_fence(parser: &mut Parser<'_>, opening: bool) -> Result<(), RepairError> {

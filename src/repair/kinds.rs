@@ -1,5 +1,6 @@
 //! Sets of JSON types.
 
+use super::document::{Items, Members};
 use super::json::Json;
 use super::number::Decimal;
 
@@ -19,7 +20,7 @@ impl Kinds {
     /// A schema that says nothing. The spare bit tells it from one that lists every type.
     pub const UNSTATED: Self = Self(u8::MAX);
 
-    pub fn of(value: &Json) -> Self {
+    pub fn of(value: Json<'_>) -> Self {
         match value {
             Json::Null => Self::NULL,
             Json::Bool(_) => Self::BOOLEAN,
@@ -32,7 +33,7 @@ impl Kinds {
     }
 
     /// What a schema's own `type`, `enum` and `const` allow.
-    pub fn allowed_by(schema: &Json) -> Self {
+    pub fn allowed_by(schema: Members<'_>) -> Self {
         let typed = match schema.get("type") {
             Some(Json::List(names)) => Self::union(names, Self::named),
             Some(name) => Self::named(name),
@@ -49,11 +50,11 @@ impl Kinds {
         self.and(other) != Self::NONE
     }
 
-    fn union(values: &[Json], kinds: fn(&Json) -> Self) -> Self {
-        Self(values.iter().fold(0, |bits, value| bits | kinds(value).0))
+    fn union<'a>(values: impl Iterator<Item = Json<'a>>, kinds: fn(Json<'a>) -> Self) -> Self {
+        Self(values.fold(0, |bits, value| bits | kinds(value).0))
     }
 
-    fn named(name: &Json) -> Self {
+    fn named(name: Json<'_>) -> Self {
         match name.as_text().unwrap_or_default() {
             "null" => Self::NULL,
             "boolean" => Self::BOOLEAN,
@@ -68,6 +69,10 @@ impl Kinds {
 }
 
 /// The values that a schema's `const` or `enum` limits it to.
-pub fn choices(schema: &Json) -> Option<&[Json]> {
-    schema.get("const").map(std::slice::from_ref).or_else(|| schema.get("enum").map(Json::items))
+pub fn choices(schema: Members<'_>) -> Option<impl Iterator<Item = Json<'_>>> {
+    let (only, listed) = match schema.get("const") {
+        Some(only) => (Some(only), Items::none()),
+        None => (None, schema.get("enum")?.items()),
+    };
+    Some(only.into_iter().chain(listed))
 }

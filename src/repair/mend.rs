@@ -1,60 +1,83 @@
-//! Walks a value beside its schema, once, converting what was sent as the wrong type.
+//! Walks a value beside its schema, once, and writes it as compact, strict JSON, converting what
+//! was sent as the wrong type.
 //!
 //! Below a union, a value has the shapes of every branch that is still possible. It changes only if
 //! none of them allows it, so an ambiguous union is left alone.
 
 use super::RepairError;
 use super::convert::{from_number, from_text, is_absent};
-use super::envelope::Place;
+use super::document::{Items, Members};
+use super::envelope::{Found, Place};
 use super::json::Json;
 use super::narrow::candidates;
 use super::schema::{Schema, Step};
 use super::shape::Shapes;
 
-pub fn mend<'s>(
-    schema: &mut Schema<'s>,
-    value: &mut Json,
-    shapes: &Shapes<'s>,
-    mut place: Place,
-) -> Result<(), RepairError> {
-    if let Some(decoded) = from_text(value, shapes, place)? {
-        (*value, place) = decoded;
-    }
-    if let Some(digits) = from_number(value, shapes, place.digits)? {
-        *value = digits;
-    }
-    match value {
-        Json::List(_) | Json::Object(_) => mend_contents(schema, value, shapes, place),
-        _ => Ok(()),
-    }
+type Mended = Result<(), RepairError>;
+
+pub struct Mender<'s> {
+    pub schema: Schema<'s>,
+    pub out: String,
 }
 
-fn mend_contents<'s>(
-    schema: &mut Schema<'s>,
-    value: &mut Json,
-    shapes: &Shapes<'s>,
-    place: Place,
-) -> Result<(), RepairError> {
-    let parents = candidates(schema, value, shapes, place);
-    match value {
-        Json::List(items) => {
-            for (index, item) in items.iter_mut().enumerate() {
-                let shapes = schema.child_shapes(&parents, Step::Index(index));
-                mend(schema, item, &shapes, place.nested())
-                    .map_err(|error| error.in_item(index))?;
-            }
+impl<'s> Mender<'s> {
+    pub fn value(&mut self, value: Json<'_>, shapes: &Shapes<'s>, place: Place) -> Mended {
+        let decoded = from_text(value, shapes, place)?;
+        let (value, place) = decoded.as_ref().map_or((value, place), Found::value_and_place);
+        match from_number(value, shapes, place.digits)?.unwrap_or(value) {
+            Json::Null => self.write("null"),
+            Json::Bool(value) => self.write(if value { "true" } else { "false" }),
+            Json::Number(literal) => self.write(literal),
+            Json::Text(text) => self.write_quoted(text),
+            Json::List(items) => self.list(items, shapes, place)?,
+            Json::Object(members) => self.object(members, shapes, place)?,
         }
-        Json::Object(members) => {
-            for mut member in std::mem::replace(members, Vec::with_capacity(members.len())) {
-                let shapes = schema.child_shapes(&parents, Step::Key(&member.key));
-                if !is_absent(&member.key, &member.value, &shapes, &parents) {
-                    mend(schema, &mut member.value, &shapes, place.nested())
-                        .map_err(|error| error.in_field(&member.key))?;
-                    members.push(member);
-                }
-            }
-        }
-        _ => {}
+        Ok(())
     }
-    Ok(())
+
+    fn list(&mut self, items: Items<'_>, shapes: &Shapes<'s>, place: Place) -> Mended {
+        let parents = candidates(&mut self.schema, Json::List(items), shapes, place);
+        self.write("[");
+        for (index, item) in items.enumerate() {
+            let shapes = self.schema.child_shapes(&parents, Step::Index(index));
+            self.separate();
+            self.value(item, &shapes, place.nested()).map_err(|error| error.in_item(index))?;
+        }
+        self.write("]");
+        Ok(())
+    }
+
+    fn object(&mut self, members: Members<'_>, shapes: &Shapes<'s>, place: Place) -> Mended {
+        let parents = candidates(&mut self.schema, Json::Object(members), shapes, place);
+        self.write("{");
+        for (key, value) in members {
+            let shapes = self.schema.child_shapes(&parents, Step::Key(key));
+            if !is_absent(key, value, &shapes, &parents) {
+                self.separate();
+                self.write_quoted(key);
+                self.write(":");
+                self.value(value, &shapes, place.nested()).map_err(|error| error.in_field(key))?;
+            }
+        }
+        self.write("}");
+        Ok(())
+    }
+
+    /// Writes the comma before any item or member but the first.
+    fn separate(&mut self) {
+        if !matches!(self.out.as_bytes().last(), Some(b'[' | b'{')) {
+            self.write(",");
+        }
+    }
+
+    fn write_quoted(&mut self, escaped: &str) {
+        self.write("\"");
+        self.write(escaped);
+        self.write("\"");
+    }
+
+    #[inline(never)]
+    fn write(&mut self, text: &str) {
+        self.out.push_str(text);
+    }
 }

@@ -1,12 +1,14 @@
 //! Repairs tool calls as models really send them, wherever they have one possible meaning.
 //!
 //! A repair has two steps. `envelope` finds the one value in the text, forgiving what is around it
-//! and small slips of syntax. `mend` then walks that value beside the schema and converts what was
-//! sent as the wrong type. Neither validates: whatever is left is for a real validator to word.
+//! and small slips of syntax. `mend` then writes that value out beside the schema, converting what
+//! was sent as the wrong type. Neither validates: whatever is left is for a real validator to word.
 //!
 //! Everything here is pure, and avoids floats, hash maps and dependencies to keep the wasm small.
+//! Each `#[inline(never)]` has the same reason.
 
 mod convert;
+mod document;
 mod envelope;
 mod error;
 mod json;
@@ -25,13 +27,15 @@ pub use error::RepairError;
 pub use name::nearest_name;
 
 use json::Json;
+use mend::Mender;
+use parse::Parser;
 use schema::Schema;
 
 /// How deeply arguments may nest, counting the outer object. This bounds every recursion.
-const MAX_DEPTH: usize = 256;
+const MAX_DEPTH: u16 = 256;
 
 /// A schema spends two levels (`properties`, then the field) on each level it describes.
-const MAX_SCHEMA_DEPTH: usize = 2 * MAX_DEPTH;
+const MAX_SCHEMA_DEPTH: u16 = 2 * MAX_DEPTH;
 
 /// Whether the numbers in a text still have the digits that the model wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,14 +66,15 @@ pub enum Digits {
 /// If the text is cut off, ambiguous, unreadable, too deep or no object, or if it holds a number
 /// that JavaScript would change.
 pub fn repair(text: &str, schema: &str, digits: Digits) -> Result<String, RepairError> {
-    let (mut arguments, place) = envelope::read_arguments(text, digits)?;
+    let Some(arguments) = envelope::read_arguments(text, digits)? else { return Ok("{}".into()) };
+    let (value, place) = arguments.value_and_place();
 
-    let document = parse::Parser::new(schema).value(MAX_SCHEMA_DEPTH).unwrap_or(Json::Bool(true));
-    let mut schema = Schema::new(&document);
+    let mut parser = Parser::new(schema);
+    let readable = parser.value(MAX_SCHEMA_DEPTH).is_ok();
+    let mut schema = Schema::new(if readable { parser.document.root() } else { Json::Bool(true) });
     let shapes = schema.root_shapes();
-    mend::mend(&mut schema, &mut arguments, &shapes, place)?;
 
-    let mut repaired = String::with_capacity(text.len());
-    arguments.write(&mut repaired);
-    Ok(repaired)
+    let mut mender = Mender { schema, out: String::with_capacity(text::escaped_len(text)) };
+    mender.value(value, &shapes, place)?;
+    Ok(mender.out)
 }

@@ -4,7 +4,7 @@
 //! distance ahead stays linear, and the branches that remain are then mended all at once.
 
 use super::convert::{from_number, from_text, is_absent};
-use super::envelope::Place;
+use super::envelope::{Found, Place};
 use super::json::Json;
 use super::schema::{Schema, Step};
 use super::shape::{Shape, Shapes};
@@ -16,7 +16,7 @@ const LOOKAHEAD: usize = 2;
 /// mending the rest of a hopeless value leaves the validator only its real faults to report.
 pub fn candidates<'a, 's>(
     schema: &mut Schema<'s>,
-    value: &Json,
+    value: Json<'_>,
     shapes: &'a Shapes<'s>,
     place: Place,
 ) -> Vec<&'a Shape<'s>> {
@@ -37,7 +37,7 @@ pub fn candidates<'a, 's>(
 
 fn contents_could_fit<'s>(
     schema: &mut Schema<'s>,
-    value: &Json,
+    value: Json<'_>,
     shape: &Shape<'s>,
     place: Place,
     levels: usize,
@@ -45,16 +45,16 @@ fn contents_could_fit<'s>(
     let Some(levels) = levels.checked_sub(1) else { return true };
     let place = place.nested();
     match value {
-        Json::List(items) => items.iter().enumerate().all(|(index, item)| {
+        Json::List(items) => items.enumerate().all(|(index, item)| {
             let shapes = schema.child_shapes(&[shape], Step::Index(index));
             could_fit(schema, item, &shapes, place, levels)
         }),
         Json::Object(members) => {
-            shape.required().all(|key| value.get(key).is_some())
-                && members.iter().all(|member| {
-                    let shapes = schema.child_shapes(&[shape], Step::Key(&member.key));
-                    is_absent(&member.key, &member.value, &shapes, &[shape])
-                        || could_fit(schema, &member.value, &shapes, place, levels)
+            shape.required().all(|key| members.get(key).is_some())
+                && members.into_iter().all(|(key, value)| {
+                    let shapes = schema.child_shapes(&[shape], Step::Key(key));
+                    is_absent(key, value, &shapes, &[shape])
+                        || could_fit(schema, value, &shapes, place, levels)
                 })
         }
         _ => true,
@@ -63,13 +63,13 @@ fn contents_could_fit<'s>(
 
 fn could_fit<'s>(
     schema: &mut Schema<'s>,
-    value: &Json,
+    value: Json<'_>,
     shapes: &Shapes<'s>,
     place: Place,
     levels: usize,
 ) -> bool {
     let decoded = from_text(value, shapes, place).ok().flatten();
-    let (value, place) = decoded.as_ref().map_or((value, place), |(value, place)| (value, *place));
+    let (value, place) = decoded.as_ref().map_or((value, place), Found::value_and_place);
     let mut allowing = shapes.iter().filter(|shape| shape.allows(value));
     allowing.any(|shape| contents_could_fit(schema, value, shape, place, levels))
         || matches!(from_number(value, shapes, place.digits), Ok(Some(_)))

@@ -2,8 +2,9 @@
 //! line break) in a string. It never supplies anything that is missing.
 
 use super::RepairError;
-use super::json::{Json, Member, conflicting_key};
-use super::text::{push_escaped, read_escape};
+use super::document::Document;
+use super::json::conflicting_key;
+use super::text::{escaped_len, push_escaped, read_escape};
 
 type Parsed<T> = Result<T, RepairError>;
 
@@ -11,55 +12,66 @@ pub struct Parser<'a> {
     text: &'a str,
     /// Always on a character boundary.
     offset: usize,
+    /// All that has been read.
+    pub document: Document,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, offset: 0 }
+        // A buffer that has to grow leaves its earlier sizes behind, so both get all they may need.
+        let document = Document::with_capacity(escaped_len(text), most_values(text));
+        Self { text, offset: 0, document }
     }
 
-    /// Reads one value, in which objects and lists nest at most `levels` deep.
-    pub fn value(&mut self, levels: usize) -> Parsed<Json> {
+    /// Reads one value, in which objects and lists nest at most `levels` deep, and gives its index
+    /// in the document.
+    pub fn value(&mut self, levels: u16) -> Parsed<usize> {
         let inner_levels = || levels.checked_sub(1).ok_or(RepairError::TooDeep);
         match self.peek_token() {
             Some(b'{') => self.object(inner_levels()?),
             Some(b'[') => self.list(inner_levels()?),
-            Some(b'"') => self.string().map(Json::Text),
+            Some(b'"') => self.string(),
             Some(b'-' | b'0'..=b'9') => self.number(),
-            Some(b't') => self.word("true", Json::Bool(true)),
-            Some(b'f') => self.word("false", Json::Bool(false)),
-            _ => self.word("null", Json::Null),
+            Some(b't') => self.word("true"),
+            Some(b'f') => self.word("false"),
+            _ => self.word("null"),
         }
     }
 
-    fn object(&mut self, levels: usize) -> Parsed<Json> {
-        let mut members = Vec::new();
-        self.eat(b'{');
+    fn object(&mut self, levels: u16) -> Parsed<usize> {
+        let object = self.open("{");
         while !self.eat_token(b'}') {
             if self.peek_token() != Some(b'"') {
                 return Err(self.expected("a field name in double quotes"));
             }
-            let key = self.string()?;
+            self.string()?;
             if !self.eat_token(b':') {
                 return Err(self.expected("':'"));
             }
-            members.push(Member { key, value: self.value(levels)? });
+            self.value(levels)?;
             self.separator(b'}', "',' or '}'")?;
         }
-        match conflicting_key(&members) {
+        self.document.close(object);
+        match conflicting_key(self.document.value(object).members()) {
             Some(key) => Err(RepairError::TwoValues { key: key.to_owned() }),
-            None => Ok(Json::Object(members)),
+            None => Ok(object),
         }
     }
 
-    fn list(&mut self, levels: usize) -> Parsed<Json> {
-        let mut items = Vec::new();
-        self.eat(b'[');
+    fn list(&mut self, levels: u16) -> Parsed<usize> {
+        let list = self.open("[");
         while !self.eat_token(b']') {
-            items.push(self.value(levels)?);
+            self.value(levels)?;
             self.separator(b']', "',' or ']'")?;
         }
-        Ok(Json::List(items))
+        self.document.close(list);
+        Ok(list)
+    }
+
+    /// Begins a value with `spelling`, which is next in the text.
+    fn open(&mut self, spelling: &str) -> usize {
+        self.offset += spelling.len();
+        self.document.push(spelling)
     }
 
     fn separator(&mut self, closer: u8, expected: &'static str) -> Parsed<()> {
@@ -67,18 +79,19 @@ impl<'a> Parser<'a> {
         if found { Ok(()) } else { Err(self.expected(expected)) }
     }
 
-    fn string(&mut self) -> Parsed<String> {
-        let mut escaped = String::new();
-        self.eat(b'"');
+    fn string(&mut self) -> Parsed<usize> {
+        let string = self.open("\"");
         loop {
-            escaped.push_str(self.take_while(|byte| byte >= b' ' && byte != b'"' && byte != b'\\'));
+            let plain = self.take_while(|byte| byte >= b' ' && byte != b'"' && byte != b'\\');
+            self.document.last_spelling().push_str(plain);
             let byte = self.peek().ok_or(RepairError::CutOff)?;
             self.offset += 1;
-            match byte {
-                b'"' => return Ok(escaped),
-                b'\\' => push_escaped(&mut escaped, self.escape()?),
-                control => push_escaped(&mut escaped, control.into()),
-            }
+            let code = match byte {
+                b'"' => return Ok(string),
+                b'\\' => self.escape()?,
+                control => control.into(),
+            };
+            push_escaped(self.document.last_spelling(), code);
         }
     }
 
@@ -93,7 +106,7 @@ impl<'a> Parser<'a> {
         code.ok_or_else(|| self.expected("a valid escape (write a backslash as \\\\)"))
     }
 
-    fn number(&mut self) -> Parsed<Json> {
+    fn number(&mut self) -> Parsed<usize> {
         let start = self.offset;
         self.eat(b'-');
         if !self.eat(b'0') {
@@ -106,7 +119,7 @@ impl<'a> Parser<'a> {
             let _signed = self.eat(b'+') || self.eat(b'-');
             self.digits()?;
         }
-        Ok(Json::Number(self.since(start).to_owned()))
+        Ok(self.document.push(self.since(start)))
     }
 
     fn digits(&mut self) -> Parsed<()> {
@@ -114,10 +127,9 @@ impl<'a> Parser<'a> {
         if digits.is_empty() { Err(self.expected("a digit")) } else { Ok(()) }
     }
 
-    fn word(&mut self, word: &str, value: Json) -> Parsed<Json> {
+    fn word(&mut self, word: &str) -> Parsed<usize> {
         if self.rest().starts_with(word) {
-            self.offset += word.len();
-            Ok(value)
+            Ok(self.open(word))
         } else if word.starts_with(self.rest()) {
             Err(RepairError::CutOff)
         } else {
@@ -137,6 +149,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips white space, and gives the byte after it.
+    #[inline(never)]
     pub fn peek_token(&mut self) -> Option<u8> {
         self.take_while(|byte| byte.is_ascii_whitespace());
         self.peek()
@@ -148,6 +161,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `wanted` must treat all bytes outside ASCII alike, so as not to split a character.
+    #[inline(never)]
     pub fn take_while(&mut self, wanted: fn(u8) -> bool) -> &'a str {
         let start = self.offset;
         while self.peek().is_some_and(wanted) {
@@ -173,4 +187,18 @@ impl<'a> Parser<'a> {
     fn since(&self, start: usize) -> &'a str {
         self.text.get(start..self.offset).unwrap_or_default()
     }
+}
+
+/// Every value but the first follows a bracket, a comma or a colon, and takes two bytes or more.
+fn most_values(text: &str) -> usize {
+    let (mut marks, mut in_string, mut bytes) = (0, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b'[' | b'{' | b',' | b':' if !in_string => marks += 1,
+            _ => {}
+        }
+    }
+    1 + marks.min(text.len() / 2)
 }

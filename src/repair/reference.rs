@@ -3,7 +3,7 @@
 use super::json::Json;
 
 /// The subschema that a JSON Pointer (`#/$defs/node`), an `$anchor` or an `$id` names.
-pub fn resolve<'s>(document: &'s Json, reference: &str) -> Option<&'s Json> {
+pub fn resolve<'s>(document: Json<'s>, reference: &str) -> Option<Json<'s>> {
     match reference.strip_prefix('#') {
         Some("") => Some(document),
         Some(pointer) if pointer.starts_with('/') => {
@@ -14,15 +14,15 @@ pub fn resolve<'s>(document: &'s Json, reference: &str) -> Option<&'s Json> {
     }
 }
 
-fn follow<'s>(parent: &'s Json, segment: &[u8]) -> Option<&'s Json> {
-    if let Json::List(items) = parent {
+fn follow<'s>(parent: Json<'s>, segment: &[u8]) -> Option<Json<'s>> {
+    if let Json::List(mut items) = parent {
         let index = segment.iter().try_fold(0_usize, |index, byte| {
             index.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)? as usize)
         });
-        return items.get(index?);
+        return items.nth(index?);
     }
     let key = unescape_segment(segment)?;
-    parent.members().iter().find(|member| member.key.as_bytes() == key).map(|member| &member.value)
+    parent.members().find(|(own, _)| own.as_bytes() == key).map(|(_, value)| value)
 }
 
 /// Undoes the escapes of a pointer (`~0`, `~1`) and of a URI (`%20`).
@@ -42,10 +42,10 @@ fn unescape_segment(mut segment: &[u8]) -> Option<Vec<u8>> {
     }
 }
 
-fn find_labelled<'s>(schema: &'s Json, keyword: &str, label: &str) -> Option<&'s Json> {
-    if schema.get(keyword).and_then(Json::as_text) == Some(label) {
+fn find_labelled<'s>(schema: Json<'s>, keyword: &str, label: &str) -> Option<Json<'s>> {
+    if schema.members().get(keyword).and_then(Json::as_text) == Some(label) {
         return Some(schema);
     }
-    let mut children = schema.members().iter().map(|member| &member.value).chain(schema.items());
+    let mut children = schema.members().map(|(_, value)| value).chain(schema.items());
     children.find_map(|child| find_labelled(child, keyword, label))
 }

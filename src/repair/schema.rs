@@ -1,7 +1,6 @@
 //! Reads a JSON Schema as shapes: for the root, for a member and for an item.
 
-use std::ptr;
-
+use super::document::Members;
 use super::json::Json;
 use super::kinds::Kinds;
 use super::reference::resolve;
@@ -30,19 +29,19 @@ pub enum Step<'a> {
 }
 
 pub struct Schema<'s> {
-    document: &'s Json,
-    /// Each subschema is expanded once, however many paths lead to it. Ordered by address.
-    expanded: Vec<(*const Json, Shapes<'s>)>,
+    root: Json<'s>,
+    /// Each subschema is expanded once, however many paths lead to it. Ordered by id.
+    expanded: Vec<(usize, Shapes<'s>)>,
     anything: Shapes<'s>,
 }
 
 impl<'s> Schema<'s> {
-    pub fn new(document: &'s Json) -> Self {
-        Self { document, expanded: Vec::new(), anything: Shapes::anything() }
+    pub fn new(root: Json<'s>) -> Self {
+        Self { root, expanded: Vec::new(), anything: Shapes::anything() }
     }
 
     pub fn root_shapes(&mut self) -> Shapes<'s> {
-        self.shapes(Some(self.document), 0)
+        self.shapes(Some(self.root), 0)
     }
 
     /// The shapes of the value at `step` in a parent that has one of the shapes `parents`.
@@ -51,7 +50,7 @@ impl<'s> Schema<'s> {
         let mut either: Option<Shapes<'s>> = None;
         for parent in parents {
             let mut all = self.anything.clone();
-            for part in &parent.parts {
+            for &part in &parent.parts {
                 all = all.and(match step {
                     Step::Key(key) => self.member_shapes(part, key),
                     Step::Index(index) => self.shapes(item_schema(part, index), 0),
@@ -65,52 +64,55 @@ impl<'s> Schema<'s> {
         either.unwrap_or_else(|| self.anything.clone())
     }
 
-    fn member_shapes(&mut self, object: &'s Json, key: &str) -> Shapes<'s> {
-        if let Some(declared) = object.get("properties").and_then(|fields| fields.get(key)) {
+    fn member_shapes(&mut self, object: Members<'s>, key: &str) -> Shapes<'s> {
+        if let Some(declared) =
+            object.get("properties").and_then(|fields| fields.members().get(key))
+        {
             return self.shapes(Some(declared), 0);
         }
         // With no regex engine, the key might match any of the patterns, or none.
         let mut shapes = self.shapes(object.get("additionalProperties"), 0);
-        for pattern in object.get("patternProperties").map_or(&[][..], Json::members) {
-            shapes = shapes.or(self.shapes(Some(&pattern.value), 0));
+        for (_, pattern) in object.get("patternProperties").map_or(Members::none(), Json::members) {
+            shapes = shapes.or(self.shapes(Some(pattern), 0));
         }
         shapes
     }
 
     /// The shapes of a subschema. One that is missing allows anything.
-    fn shapes(&mut self, schema: Option<&'s Json>, hops: usize) -> Shapes<'s> {
-        let Some(schema) = schema.filter(|_| hops < MAX_HOPS) else { return self.anything.clone() };
-        let address = ptr::from_ref(schema);
-        let position = self.position(address);
-        if let Some((_, shapes)) = self.expanded.get(position).filter(|(at, _)| *at == address) {
+    fn shapes(&mut self, schema: Option<Json<'s>>, hops: usize) -> Shapes<'s> {
+        let schema = match schema.filter(|_| hops < MAX_HOPS) {
+            Some(Json::Object(schema)) => schema,
+            Some(Json::Bool(false)) => return Shapes::nothing(),
+            _ => return self.anything.clone(),
+        };
+        let id = schema.id();
+        let position = self.position(id);
+        if let Some((_, shapes)) = self.expanded.get(position).filter(|(known, _)| *known == id) {
             return shapes.clone();
         }
         // A cycle of references that comes back here finds this placeholder, and ends.
-        self.expanded.insert(position, (address, self.anything.clone()));
+        self.expanded.insert(position, (id, self.anything.clone()));
         let shapes = self.expand(schema, hops + 1);
-        let position = self.position(address);
+        let position = self.position(id);
         if let Some((_, placeholder)) = self.expanded.get_mut(position) {
             *placeholder = shapes.clone();
         }
         shapes
     }
 
-    fn position(&self, address: *const Json) -> usize {
-        self.expanded.partition_point(|(at, _)| *at < address)
+    fn position(&self, id: usize) -> usize {
+        self.expanded.partition_point(|(known, _)| *known < id)
     }
 
-    fn expand(&mut self, schema: &'s Json, hops: usize) -> Shapes<'s> {
-        if let Json::Bool(false) = schema {
-            return Shapes::nothing();
-        }
+    fn expand(&mut self, schema: Members<'s>, hops: usize) -> Shapes<'s> {
         let is_part = PART_KEYWORDS.iter().any(|keyword| schema.get(keyword).is_some());
         let parts = if is_part { vec![schema] } else { Vec::new() };
         let mut shapes = Shapes::one(Kinds::allowed_by(schema), parts);
 
-        for member in schema.members() {
-            match (member.key.as_str(), &member.value) {
+        for member in schema {
+            match member {
                 ("$ref", Json::Text(reference)) => {
-                    shapes = shapes.and(self.shapes(resolve(self.document, reference), hops));
+                    shapes = shapes.and(self.shapes(resolve(self.root, reference), hops));
                 }
                 ("allOf", Json::List(branches)) => {
                     for branch in branches {
@@ -135,9 +137,9 @@ impl<'s> Schema<'s> {
 }
 
 /// The schema of a list's item. Before draft 2020-12, a tuple was a list in `items`.
-fn item_schema(list: &Json, index: usize) -> Option<&Json> {
+fn item_schema(list: Members<'_>, index: usize) -> Option<Json<'_>> {
     match list.get("items") {
-        Some(Json::List(tuple)) => tuple.get(index).or_else(|| list.get("additionalItems")),
-        rest => list.get("prefixItems").and_then(|tuple| tuple.items().get(index)).or(rest),
+        Some(Json::List(mut tuple)) => tuple.nth(index).or_else(|| list.get("additionalItems")),
+        rest => list.get("prefixItems").and_then(|tuple| tuple.items().nth(index)).or(rest),
     }
 }

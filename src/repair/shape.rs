@@ -3,9 +3,9 @@
 //! Shapes may allow more than the schema does (they know nothing of `pattern`, `minimum`, `not` or
 //! `if`), but never less. So a value that no shape allows is certainly invalid, and safe to change.
 
-use std::ptr;
 use std::rc::Rc;
 
+use super::document::Members;
 use super::json::Json;
 use super::kinds::{Kinds, choices};
 
@@ -16,20 +16,22 @@ const MAX_SHAPES: usize = 512;
 #[derive(Clone)]
 pub struct Shape<'s> {
     pub kinds: Kinds,
-    pub parts: Vec<&'s Json>,
+    pub parts: Vec<Members<'s>>,
 }
 
 impl Shape<'_> {
     /// Whether this allows the value as it is, without looking into an object or a list.
-    pub fn allows(&self, value: &Json) -> bool {
-        let among = |values: &[Json]| values.iter().any(|choice| choice.same_as(value));
+    pub fn allows(&self, value: Json<'_>) -> bool {
+        let among_choices = |part: &Members<'_>| {
+            choices(*part).is_none_or(|mut choices| choices.any(|choice| choice.same_as(value)))
+        };
         self.kinds.overlaps(Kinds::of(value))
             && (matches!(value, Json::List(_) | Json::Object(_))
-                || self.parts.iter().all(|part| choices(part).is_none_or(among)))
+                || self.parts.iter().all(among_choices))
     }
 
     /// Whether this asks for the value's type, rather than saying nothing against it.
-    pub fn wants(&self, value: &Json) -> bool {
+    pub fn wants(&self, value: Json<'_>) -> bool {
         self.kinds != Kinds::UNSTATED && self.allows(value)
     }
 
@@ -39,8 +41,8 @@ impl Shape<'_> {
         lists.flat_map(Json::items).filter_map(Json::as_text)
     }
 
-    fn has_part(&self, part: &Json) -> bool {
-        self.parts.iter().any(|own| ptr::eq(*own, part))
+    fn has_part(&self, part: &Members<'_>) -> bool {
+        self.parts.iter().any(|own| own.id() == part.id())
     }
 
     fn same_as(&self, other: &Self) -> bool {
@@ -63,7 +65,7 @@ impl<'s> Shapes<'s> {
         Self::one(Kinds::UNSTATED, Vec::new())
     }
 
-    pub fn one(kinds: Kinds, parts: Vec<&'s Json>) -> Self {
+    pub fn one(kinds: Kinds, parts: Vec<Members<'s>>) -> Self {
         Self(Rc::new(vec![Shape { kinds, parts }]))
     }
 
@@ -75,7 +77,7 @@ impl<'s> Shapes<'s> {
         self.0.is_empty()
     }
 
-    pub fn allow(&self, value: &Json) -> bool {
+    pub fn allow(&self, value: Json<'_>) -> bool {
         self.iter().any(|shape| shape.allows(value))
     }
 

@@ -44,6 +44,8 @@ pub fn push_escaped(out: &mut String, code: u32) {
     let escape = match char::from_u32(code) {
         Some('"') => "\\\"",
         Some('\\') => "\\\\",
+        Some('\u{8}') => "\\b",
+        Some('\u{c}') => "\\f",
         Some('\n') => "\\n",
         Some('\r') => "\\r",
         Some('\t') => "\\t",
@@ -51,6 +53,16 @@ pub fn push_escaped(out: &mut String, code: u32) {
         _ => return write!(out, "\\u{code:04x}").unwrap_or_default(),
     };
     out.push_str(escape);
+}
+
+/// The most bytes that `text` takes once its strings are in the canonical spelling.
+pub fn escaped_len(text: &str) -> usize {
+    let width = |byte| match byte {
+        b' '.. => 1,
+        b'\n' | b'\r' | b'\t' => r"\n".len(),
+        _ => r"\u0000".len(),
+    };
+    text.bytes().map(width).sum()
 }
 
 /// The characters of a string, to be read as JSON in their turn.
