@@ -5,7 +5,7 @@ import { refuse, refuseUnknown } from './setup/check.js';
 import { checkOptions, engineSettings, type Options } from './setup/options.js';
 import { Toolset } from './setup/toolset.js';
 import type { AgentEvents, Listener, ToolEvents } from './types/events.js';
-import type { AsyncToolConfig, ExecuteOptions, RunOptions } from './types/options.js';
+import type { ExecuteOptions, RunOptions } from './types/options.js';
 import type { PendingAsyncTool, Settlement } from './types/results.js';
 import type { AnyTool, ToolDefinition } from './types/tools.js';
 import { copy, isRecord } from './values/data.js';
@@ -70,13 +70,6 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
   /** Replaces the tools. Calls that have begun keep the ones they had. */
   setTools(tools: readonly AnyTool<Context>[]): void {
     this.#bridge.toolset = Toolset.of(tools, this.#bridge.options, this.#isAgent);
-  }
-
-  /** The settings of background calls, defaults included. */
-  get asyncTools(): Required<AsyncToolConfig> {
-    const [auto, batchWindowMs = 0, asyncTimeout = 0, concurrency = 0, maxContinuations = 0] =
-      this.#bridge.core.backgroundConfig();
-    return { autoContinue: auto === 1, batchWindowMs, asyncTimeout, concurrency, maxContinuations };
   }
 
   /** Subscribes to an event, and returns the function that unsubscribes. */

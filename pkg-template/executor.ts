@@ -45,4 +45,12 @@ export class Executor<Context = AnyContext> extends Conversation<Context, ToolEv
   waitForAsyncResults(options?: Pick<RunOptions, 'signal'>): Promise<AsyncResults | undefined> {
     return this.request(Request.WaitForResults, options);
   }
+
+  /**
+   * {@link waitForAsyncResults} within the limits of `asyncTools`. With `autoContinue` off, or after
+   * `maxContinuations` in a row, it resolves to `undefined` at once and the results stay queued.
+   */
+  waitForContinuation(options?: Pick<RunOptions, 'signal'>): Promise<AsyncResults | undefined> {
+    return this.request(Request.WaitForContinuation, options);
+  }
 }

@@ -1,6 +1,6 @@
 //! The settings of a conversation and of each tool, with their defaults.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// Milliseconds, as a span or as a reading of a clock. Infinity means never.
 pub type Millis = f64;
@@ -37,7 +37,7 @@ impl Default for Config {
 }
 
 /// How background calls run, and when their results reach the model.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct BackgroundConfig {
     /// Whether an idle agent goes back to the model by itself when results arrive.

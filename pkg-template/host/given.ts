@@ -2,6 +2,7 @@
 
 import { refuse } from '../setup/check.js';
 import type { ToolExecuteResult, ToolResult } from '../types/results.js';
+import { errorMessageOf } from '../wire/status.js';
 import type { AgentBridge } from './agent-bridge.js';
 import { Call } from './call.js';
 import type { Execution } from './execution.js';
@@ -29,8 +30,7 @@ export function givenOutcomes(
       if (media) call.toModelOutput = () => ({ text: String(content), media });
       return [call, 'success', content];
     }
-    // A `ToolResult` has the prefix that the engine is about to add.
-    const bare = typeof content === 'string' ? content.replace(/^Error: /, '') : content;
+    const bare = typeof content === 'string' ? errorMessageOf({ content }) : content;
     return [
       call,
       status === 'running' ? 'error' : status,

@@ -1,7 +1,7 @@
 // Where providers differ in how they take media.
 
 import type { LanguageModel, StoredMedia } from '../types/model.js';
-import { filePart, isImage, isPdf, leftOut, locate } from './media.js';
+import { filePart, isImage, isPdf, leftOut, locate } from '../wire/media.js';
 
 /** How one language model wants its files. */
 export class Dialect {

@@ -11,10 +11,10 @@ import type {
   UserMessage,
 } from '../types/model.js';
 import { sharedPrefix } from '../values/data.js';
+import { mediaHeading } from '../wire/media.js';
+import { isFailure } from '../wire/status.js';
+import { portableName } from '../wire/tool-name.js';
 import type { Dialect } from './dialect.js';
-import { mediaHeading } from './media.js';
-import { isFailure } from './status.js';
-import { portableName } from './tool-name.js';
 
 type Content = object[];
 type Presenter = (toolName: string) => string;

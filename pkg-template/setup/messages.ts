@@ -12,6 +12,7 @@ import type { Arguments } from '../types/tools.js';
 import { isRecord } from '../values/data.js';
 import { checkMedia, storeMedia } from '../values/media.js';
 import { toJson, toText } from '../values/text.js';
+import { Core } from '../wasm/index.js';
 import { refuse } from './check.js';
 
 export function userContent(input: Input, field: string): UserMessage['content'] {
@@ -50,7 +51,7 @@ export function importMessages(
     if (message?.role === 'tool') {
       const call = unanswered.get(message.toolCallId)?.shift();
       if (!call) refuse(field, `answers "${message.toolCallId}", but no open call has that id.`);
-      const content = toText(message.content) || '(no output)';
+      const content = toText(message.content) || Core.noOutput();
       const known = { toolName: call.name, status: 'success', ...toJson(message) };
       return { ...known, toolCallId: call.id, content } as ToolMessage;
     }

@@ -139,13 +139,12 @@ impl<H: AgentHost> Agent<H> {
         if due != Some(true) || engine.destroyed.get() {
             return;
         }
-        if f64::from(self.streak.get()) >= engine.config.async_tools.max_continuations {
+        let streak = background.streak.get();
+        if !background.may_continue() {
             background.hold();
-            return self
-                .host()
-                .run_event(&previous.caller, RunEvent::ContinuationLimit(self.streak.get()));
+            return self.host().run_event(&previous.caller, RunEvent::ContinuationLimit(streak));
         }
-        self.streak.set(self.streak.get() + 1);
+        background.streak.set(streak + 1);
         let scope = self.executor.successor(&previous, self.host().successor(&previous.caller));
         drop(previous);
         // Boxed, so that an agent that only waits holds little.

@@ -44,8 +44,6 @@ pub struct Agent<H: AgentHost> {
     last_response: RefCell<Option<Rc<H::Value>>>,
     /// Whether a continuation is under way, or waits its turn.
     continuing: Cell<bool>,
-    /// How many automatic continuations there have been since a person last spoke.
-    streak: Cell<u32>,
     /// The scope whose task waits to start the next continuation, in that scope's async context.
     watcher: Cell<Option<u64>>,
     /// Where each wait for idleness hears of a continuation that failed.
@@ -64,7 +62,6 @@ impl<H: AgentHost> Agent<H> {
             open_batch: RefCell::default(),
             last_response: RefCell::default(),
             continuing: Cell::new(false),
-            streak: Cell::new(0),
             watcher: Cell::new(None),
             idlers: RefCell::default(),
             unheard: Cell::new(None),

@@ -56,7 +56,7 @@ impl<H: AgentHost> Agent<H> {
                 }
             }
         }
-        self.streak.set(snapshot.continuations);
+        background.streak.set(snapshot.continuations);
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl<H: AgentHost> Agent<H> {
             batch: rows.into_iter().map(|(call, record)| self.save(&call, record, None)).collect(),
             background: queued.chain(running).collect(),
             due: background.is_due(),
-            continuations: self.streak.get(),
+            continuations: background.streak.get(),
         }
     }
 

@@ -50,6 +50,8 @@ pub struct Background<H: Host> {
     queue: RefCell<Vec<Queued<H>>>,
     /// When the first result arrived that is worth going back to the model for.
     window_opened: Cell<Option<Millis>>,
+    /// How many automatic continuations there have been since a person last spoke.
+    pub streak: Cell<u32>,
     /// Notified of every change here.
     pub changes: Signal,
 }
@@ -63,6 +65,7 @@ impl<H: Host> Background<H> {
             active: Cell::new(0),
             queue: RefCell::default(),
             window_opened: Cell::new(None),
+            streak: Cell::new(0),
             changes: Signal::default(),
         }
     }

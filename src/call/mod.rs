@@ -69,8 +69,7 @@ pub struct Call<H: Host> {
     pub cut_off: Cell<bool>,
     /// An outcome that arrived from elsewhere before the tool had said that it defers.
     pub settlement: Cell<Option<Ending<H::Value>>>,
-    /// When its tool started, if it has.
-    started: Cell<Option<Millis>>,
+    started: Cell<Millis>,
     /// The limit that it ran into, if it timed out.
     pub exceeded: Cell<Millis>,
     known: bool,
@@ -106,7 +105,7 @@ impl<H: Host> Call<H> {
             detached: Cell::new(false),
             cut_off: Cell::new(false),
             settlement: Cell::new(None),
-            started: Cell::new(None),
+            started: Cell::new(Millis::INFINITY),
             exceeded: Cell::new(0.0),
             known: policy.is_some(),
             validated: Cell::new(false),

@@ -21,7 +21,6 @@ pub enum Ran<V> {
 /// Watches over one call from its tool's start.
 pub struct Supervisor<'a, H: Host> {
     call: &'a Call<H>,
-    pub started: Millis,
     /// Called if the tool runs past `background_after`.
     outgrow: &'a dyn Fn(),
 }
@@ -63,14 +62,18 @@ impl<H: Host> Call<H> {
     }
 
     pub fn supervisor<'a>(&'a self, outgrow: &'a dyn Fn()) -> Supervisor<'a, H> {
-        let started = self.host().now();
-        self.started.set(Some(started));
-        Supervisor { call: self, started, outgrow }
+        self.started.set(self.host().now());
+        Supervisor { call: self, outgrow }
+    }
+
+    /// When its tool started. Until it has, that is never.
+    pub fn started(&self) -> Millis {
+        self.started.get()
     }
 
     /// How long ago its tool started.
     pub fn elapsed(&self) -> Millis {
-        self.started.get().map_or(0.0, |started| self.host().recently() - started)
+        (self.host().recently() - self.started()).max(0.0)
     }
 }
 
@@ -79,7 +82,7 @@ impl<H: Host> Supervisor<'_, H> {
     pub async fn run(&self) -> Ran<H::Value> {
         let call = self.call;
         let mut retry = call.policy.retry;
-        let mut began = self.started;
+        let mut began = call.started();
         loop {
             let mut attempt = call.host().run(&call.source);
             let error = match self.watch(began, &mut attempt).await {
@@ -122,7 +125,7 @@ impl<H: Host> Supervisor<'_, H> {
         loop {
             let limit = call.time_limit();
             let patience = call.policy.background_after.filter(|_| !call.detached.get());
-            let outgrown = self.started + patience.unwrap_or(Millis::INFINITY);
+            let outgrown = call.started() + patience.unwrap_or(Millis::INFINITY);
             let alarm = call.engine.timers.sleep_until(outgrown.min(began + limit));
             match call.until_stopped(unless(alarm, &mut *work)).await {
                 Some(Some(output)) => return Ok(output),

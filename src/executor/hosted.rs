@@ -28,7 +28,7 @@ impl<H: Host> Pipeline<H> {
         };
         let supervisor = call.supervisor(&outgrow);
         let outcome = loop {
-            match supervisor.watch(supervisor.started, &mut pin!(mailbox.next())).await {
+            match supervisor.watch(call.started(), &mut pin!(mailbox.next())).await {
                 // Formatted outside the watch: the tool's time limit is not the formatter's.
                 Ok(Mail::Early(ending)) => {
                     let record = call.format(ending, call.elapsed()).await;

@@ -42,11 +42,6 @@ impl<H: Host> Executor<H> {
         Self { engine, background, scopes: RefCell::default(), dormant: Cell::default() }
     }
 
-    /// Its settings.
-    pub fn config(&self) -> &Config {
-        &self.engine.config
-    }
-
     /// Makes the scope for one request of this caller's.
     pub fn scope(&self, caller: H::Caller) -> Rc<Scope<H>> {
         let id = self.engine.next_order();

@@ -51,4 +51,18 @@ impl<H: Host> Executor<H> {
         self.background.changes.notify();
         Ok(if due? { self.background.take(Form::Idle) } else { None })
     }
+
+    /// [`wait_for_results`](Self::wait_for_results), if the settings allow one more continuation.
+    /// Giving nothing ends the row of them, since a person speaks next.
+    pub async fn wait_for_continuation(
+        &self,
+        scope: &Rc<Scope<H>>,
+    ) -> Result<Option<Delivery<H>>, Failed<H>> {
+        let background = &self.background;
+        let streak = background.streak.get();
+        let outcome =
+            if background.may_continue() { self.wait_for_results(scope).await } else { Ok(None) };
+        background.streak.set(if matches!(outcome, Ok(Some(_))) { streak + 1 } else { 0 });
+        outcome
+    }
 }

@@ -10,7 +10,7 @@ use super::{
     table::Table,
     tasks::Tasks,
 };
-use crate::{Agent, Executor, Scope, Snapshot};
+use crate::{Agent, Executor, Scope, Snapshot, wording};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 
@@ -149,17 +149,10 @@ impl Conversation {
         self.enter(bridge, || self.agent.release_history().map_err(|failure| failure.error.value()))
     }
 
-    /// The fields of [`BackgroundConfig`](crate::BackgroundConfig) in order, defaults included.
-    #[wasm_bindgen(js_name = backgroundConfig)]
-    pub fn background_config(&self) -> Vec<f64> {
-        let it = &self.executor().config().async_tools;
-        vec![
-            it.auto_continue.into(),
-            it.batch_window_ms,
-            it.async_timeout,
-            it.concurrency,
-            it.max_continuations,
-        ]
+    /// What stands in for an empty result.
+    #[wasm_bindgen(js_name = noOutput)]
+    pub fn no_output() -> String {
+        wording::NO_OUTPUT.into()
     }
 
     /// See [`Agent::snapshot`].

@@ -18,6 +18,8 @@ pub enum Request {
     Execute,
     /// Nothing.
     WaitForResults,
+    /// Nothing.
+    WaitForContinuation,
     /// The user's message.
     Run,
     /// The decisions.
@@ -51,9 +53,12 @@ pub fn serve(
                 Ok(Rc::new(Handle(js(|js| js.results(&slots(results.iter().map(Rc::as_ref)))))))
             });
         }
-        Request::WaitForResults => {
+        Request::WaitForResults | Request::WaitForContinuation => {
             return Box::pin(async move {
-                let delivery = agent.executor().wait_for_results(&scope).await?;
+                let delivery = match kind {
+                    Request::WaitForResults => agent.executor().wait_for_results(&scope).await?,
+                    _ => agent.executor().wait_for_continuation(&scope).await?,
+                };
                 Ok(Rc::new(delivery.as_ref().map_or(Handle(0), delivery_value)))
             });
         }

@@ -135,6 +135,24 @@ describe('an executor', () => {
     expect((await waits).map((taken) => taken?.results.length).toSorted()).toEqual([2, undefined]);
   });
 
+  test.each([
+    [undefined, 25],
+    [{ maxContinuations: 2 }, 2],
+    [{ autoContinue: false }, 0],
+  ])('with %o, allows %i continuations in a row and keeps the next', async (asyncTools, limit) => {
+    const tools = [{ name: 'job', blocking: false, execute: () => 'done' }];
+    const executor = Executor.create({ tools, asyncTools });
+    for (const _row of ['first', 'second']) {
+      let continuations = -1;
+      do {
+        continuations++;
+        await executor.execute([call('job', 'a')]);
+      } while (await executor.waitForContinuation());
+      await drain();
+      expect([continuations, executor.takeAsyncResults().results.length]).toEqual([limit, 1]);
+    }
+  });
+
   test('times a background call by asyncTimeout, not by timeout', async () => {
     const { executor } = await executing(['a'], { timeout: 1, asyncTools: { asyncTimeout: 50 } });
     const wait = track(executor.waitForAsyncResults());

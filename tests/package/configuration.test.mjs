@@ -117,16 +117,6 @@ describe('create names the field and the fix', () => {
   });
 });
 
-test('background settings have their defaults', () => {
-  expect(Executor.create({ asyncTools: { concurrency: undefined } }).asyncTools).toEqual({
-    autoContinue: true,
-    batchWindowMs: 500,
-    asyncTimeout: 300_000,
-    concurrency: Number.POSITIVE_INFINITY,
-    maxContinuations: 25,
-  });
-});
-
 describe('setTools', () => {
   test('leaves running and waiting calls with their old definition', async () => {
     const old = manual('a', { toModelOutput: (output) => `old ${output}` });

@@ -1,7 +1,7 @@
 // Each tool call as AG-UI wants it: a start, its arguments, an end, and only then a result.
 
 import type { Agent, AssistantMessage, ToolResult } from '../../index.js';
-import { isFailure } from '../../models/status.js';
+import { isFailure } from '../../wire/status.js';
 import type { Send } from './events.js';
 
 export type CallRef = { toolCallId: string; toolName: string };

@@ -2,7 +2,7 @@
 
 import type { ToolResultPart, UserModelMessage } from 'ai';
 import type { AsyncResults, Media, ToolResult } from '../../index.js';
-import { filePart, isImage, isPdf, leftOut, locate, mediaOf } from '../../models/media.js';
+import { filePart, isImage, isPdf, leftOut, locate, mediaOf } from '../../wire/media.js';
 
 export type SdkOutput = ToolResultPart['output'];
 

@@ -64,26 +64,26 @@ export class Run {
   async drive(call: (settings: Settings) => Promise<unknown>): Promise<Transcript> {
     const { executor } = this.batches;
     const { responseMessages, undelivered } = this.#transcript;
-    const { autoContinue, maxContinuations } = executor.asyncTools;
+    const { signal } = this;
     const finish = async (settings: Settings): Promise<void> => {
       await call(settings);
       this.batches.throwIfFailed();
+      signal.throwIfAborted();
     };
     const missed: AsyncResults[] = [];
     let returned = false;
     try {
       await finish(this.#settings);
-      for (let left = autoContinue ? maxContinuations : 0; ; left--) {
-        this.signal.throwIfAborted();
-        const results = await executor.waitForAsyncResults({ signal: this.signal });
+      while (this.#answered) {
+        const results = await executor.waitForContinuation({ signal });
         if (!results) break;
-        if (left <= 0 || !this.#answered) missed.push(results);
-        else {
-          responseMessages.push(toUserMessage(results));
-          const messages = [...(this.#input ?? []), ...responseMessages];
-          await finish({ ...this.#settings, prompt: undefined, messages });
-        }
+        responseMessages.push(toUserMessage(results));
+        const messages = [...(this.#input ?? []), ...responseMessages];
+        await finish({ ...this.#settings, prompt: undefined, messages });
       }
+      const next = (): Promise<AsyncResults | undefined> =>
+        executor.waitForAsyncResults({ signal });
+      for (let late = await next(); late; late = await next()) missed.push(late);
       returned = !this.#streamed;
       return this.#transcript;
     } finally {

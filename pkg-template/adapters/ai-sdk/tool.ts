@@ -2,7 +2,7 @@
 
 import { asSchema, type JSONValue, type ToolExecutionOptions } from 'ai';
 import type { Arguments, Tool, ToolContext, ToolOptions, ToolResult } from '../../index.js';
-import { isFailure } from '../../models/status.js';
+import { isFailure } from '../../wire/status.js';
 import { editsSchema, Validated } from '../common/validated.js';
 import type { Batches } from './batches.js';
 import { fromSdkOutput, type SdkOutput, ToolCallError, toSdkOutput } from './output.js';

@@ -9,8 +9,8 @@ import type {
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
 import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
-import { isImage, isPdf, type Located, leftOut, locate, mediaOf } from '../../models/media.js';
-import { isFailure } from '../../models/status.js';
+import { isImage, isPdf, type Located, leftOut, locate, mediaOf } from '../../wire/media.js';
+import { isFailure } from '../../wire/status.js';
 
 type Block = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 

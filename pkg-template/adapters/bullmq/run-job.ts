@@ -2,7 +2,7 @@
 
 import { type Job, UnrecoverableError } from 'bullmq';
 import { Executor, type Tool, type ToolContext, type ToolResult } from '../../index.js';
-import { errorMessageOf } from '../common/host-results.js';
+import { errorMessageOf } from '../../wire/status.js';
 import type { CallData } from './jobs.js';
 
 /** How often a running job looks whether its call was cancelled. */

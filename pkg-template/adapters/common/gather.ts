@@ -1,7 +1,7 @@
 // For hosts that call each tool's `execute` themselves: makes one batch of a turn's calls again.
 
 import type { Executor, OnResult, RunOptions, ToolResult } from '../../index.js';
-import { mayPrecedeFailure } from './host-results.js';
+import { mayPrecedeFailure } from './host-run.js';
 
 interface Call {
   id: string;

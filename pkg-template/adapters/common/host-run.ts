@@ -1,6 +1,12 @@
 // The life of the executor that an adapter keeps for one run of its host.
 
-import type { AsyncResults, Executor, ExecutorOptions, ToolOptions } from '../../index.js';
+import type {
+  AsyncResults,
+  Executor,
+  ExecutorOptions,
+  ToolOptions,
+  ToolResult,
+} from '../../index.js';
 
 /** What an adapter takes beside an executor's options. */
 export interface HostRunOptions<Context> {
@@ -20,6 +26,13 @@ export const mayLeaveBatch = ({ blocking, backgroundAfterMs }: Timing): boolean 
 
 /** Overrides a tool's options where its result could not be delivered later. */
 export const IN_FOREGROUND = { blocking: true, backgroundAfterMs: undefined } as const;
+
+/**
+ * Whether a hook's failure may be behind this result. The host would show it as the tool's
+ * failure, so it has to wait until the batch has ended well.
+ */
+export const mayPrecedeFailure = ({ status }: ToolResult): boolean =>
+  status === 'skipped' || status === 'withheld';
 
 /** Stops everything, and gives what the model was never told. A second call gives nothing. */
 export function drain<Context>(executor: Executor<Context>): AsyncResults | undefined {

@@ -56,29 +56,21 @@ export class Delivery {
     const isOwn = entries.some(
       ({ toolUseId, stepId }) => stepId && this.graph.toolCallStepIds.get(toolUseId) === stepId,
     );
-    return isOwn ? { injectedMessages: this.#offer(this.executor.takeAsyncResults()) } : {};
+    return isOwn ? this.#offer(this.executor.takeAsyncResults()) : {};
   };
 
   readonly #afterAnswer: Hook<'Stop'> = async (input, signal) => {
-    const { messages, stopReason, continuationCount, continuationBudgetRemaining } = input;
+    const { messages, stopReason, continuationBudgetRemaining } = input;
     if (messages.at(-1) !== this.graph.getRunMessages()?.at(-1)) return {};
-    const { autoContinue, maxContinuations } = this.executor.asyncTools;
-    const mayContinue =
-      autoContinue &&
-      stopReason === undefined &&
-      continuationBudgetRemaining > 0 &&
-      continuationCount < maxContinuations;
+    if (stopReason !== undefined || continuationBudgetRemaining <= 0) return this.#offer(undefined);
     // The wait rejects only when the run is ended under it.
-    const ready = mayContinue
-      ? await this.executor.waitForAsyncResults({ signal }).catch(() => undefined)
-      : undefined;
-    const injectedMessages = this.#offer(ready);
-    return ready ? { decision: 'block', injectedMessages } : {};
+    const ready = await this.executor.waitForContinuation({ signal }).catch(() => undefined);
+    return { ...this.#offer(ready), ...(ready && { decision: 'block' }) };
   };
 
   /** The model has been called since the last offer, so that one is forgotten. */
-  #offer(results: AsyncResults | undefined): InjectedMessage[] {
+  #offer(results: AsyncResults | undefined): { injectedMessages?: InjectedMessage[] } {
     this.#offered = results && { results, message: toInjectedMessage(results) };
-    return this.#offered ? [this.#offered.message] : [];
+    return this.#offered ? { injectedMessages: [this.#offered.message] } : {};
   }
 }

@@ -53,7 +53,6 @@ interface HookInputs {
   Stop: {
     messages: unknown[];
     stopReason?: string;
-    continuationCount: number;
     continuationBudgetRemaining: number;
   };
 }

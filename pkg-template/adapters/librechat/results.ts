@@ -1,9 +1,8 @@
 // Our results in LibreChat's shapes.
 
 import type { AsyncResults, Media, ToolResult } from '../../index.js';
-import { locate, mediaOf, urlOf } from '../../models/media.js';
-import { isFailure } from '../../models/status.js';
-import { errorMessageOf } from '../common/host-results.js';
+import { locate, mediaOf, urlOf } from '../../wire/media.js';
+import { errorMessageOf, isFailure } from '../../wire/status.js';
 import type { Block, HostResult, InjectedMessage } from './host.js';
 
 export function toHostResult(result: ToolResult): HostResult {

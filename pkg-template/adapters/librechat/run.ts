@@ -1,8 +1,7 @@
 // The tool calls of one LibreChat run.
 
 import type { AnyTool, Executor } from '../../index.js';
-import { mayPrecedeFailure } from '../common/host-results.js';
-import { endRun, IN_FOREGROUND, mayLeaveBatch } from '../common/host-run.js';
+import { endRun, IN_FOREGROUND, mayLeaveBatch, mayPrecedeFailure } from '../common/host-run.js';
 import { executorOf } from '../common/options.js';
 import { allowsBackground, Delivery } from './background.js';
 import type { Batch, Graph } from './host.js';

@@ -1,7 +1,7 @@
 // An MCP server's tools as toolrun tools.
 
 import type { AnyContext, Arguments, Tool } from '../../index.js';
-import { portableName } from '../../models/tool-name.js';
+import { portableName } from '../../wire/tool-name.js';
 import { callTool, listTools, type McpClient, type McpTool } from './client.js';
 import { type McpResult, present } from './result.js';
 

@@ -4,15 +4,7 @@ import type {
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
-import {
-  isImage,
-  isPdf,
-  leftOut,
-  locate,
-  mediaHeading,
-  mediaOf,
-  urlOf,
-} from '../../models/media.js';
+import { isImage, isPdf, leftOut, locate, mediaHeading, mediaOf, urlOf } from '../../wire/media.js';
 import { inlinePdf } from './pdf.js';
 
 /** `executor.definitions()` as the `tools` of a Chat Completions request. */

@@ -4,7 +4,7 @@ import type {
   ResponseInputItem,
 } from 'openai/resources/responses/responses';
 import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
-import { isImage, isPdf, leftOut, locate, mediaOf, urlOf } from '../../models/media.js';
+import { isImage, isPdf, leftOut, locate, mediaOf, urlOf } from '../../wire/media.js';
 import { inlinePdf } from './pdf.js';
 
 /** `executor.definitions()` as the `tools` of a Responses request. */

@@ -2,17 +2,19 @@
 
 import { type ChatMiddlewareContext, EventType, type ModelMessage } from '@tanstack/ai';
 import type { AsyncResults, Executor } from '../../index.js';
-import { mediaOf } from '../../models/media.js';
-import { isFailure } from '../../models/status.js';
+import { mediaOf } from '../../wire/media.js';
+import { isFailure } from '../../wire/status.js';
 import type { Outbox } from './outbox.js';
 import { errorOf, outputOf, resultChunk, withMedia } from './results.js';
+
+/** A wait rejects only when the run is ended under it. */
+const runEnded = (): undefined => undefined;
 
 export class Delivery {
   /** The results that the run goes back to the model for. */
   due: AsyncResults | undefined;
   /** How many messages have been delivered. */
   count = 0;
-  #continuations = 0;
 
   constructor(
     private readonly executor: Executor,
@@ -33,23 +35,19 @@ export class Delivery {
 
   /** Waits for results once `chat()` is done. Those that the model cannot have now, the client keeps. */
   async finish(ctx: ChatMiddlewareContext, paused: boolean): Promise<void> {
-    const { autoContinue, maxContinuations } = this.executor.asyncTools;
     const stoppedByStrategy = ctx.messages.at(-1)?.role === 'tool';
-    if (autoContinue && !paused && !stoppedByStrategy && this.#continuations++ < maxContinuations) {
-      this.due = await this.#next();
+    if (!paused && !stoppedByStrategy) {
+      this.due = await this.executor.waitForContinuation().catch(runEnded);
       if (this.due) return;
     }
-    for (let ready = await this.#next(); ready; ready = await this.#next()) {
+    const next = (): Promise<AsyncResults | undefined> =>
+      this.executor.waitForAsyncResults().catch(runEnded);
+    for (let ready = await next(); ready; ready = await next()) {
       this.#leaveWithClient(ctx, ready, paused);
     }
     // A call that was cancelled is not waited for, but the model should hear of it.
     const cancelled = this.executor.takeAsyncResults();
     if (cancelled) this.#leaveWithClient(ctx, cancelled, paused);
-  }
-
-  /** The wait rejects only when the run is ended under it. */
-  #next(): Promise<AsyncResults | undefined> {
-    return this.executor.waitForAsyncResults().catch(() => undefined);
   }
 
   #leaveWithClient(ctx: ChatMiddlewareContext, ready: AsyncResults, paused: boolean): void {

@@ -8,8 +8,8 @@ import {
   type StreamChunk,
 } from '@tanstack/ai';
 import type { Media, ToolResult } from '../../index.js';
-import { locate } from '../../models/media.js';
-import { errorMessageOf } from '../common/host-results.js';
+import { locate } from '../../wire/media.js';
+import { errorMessageOf } from '../../wire/status.js';
 
 /** What a tool returns to `chat()`: data stays data, for other middleware and for the client. */
 export function outputOf({ content, output, media }: ToolResult): unknown {

@@ -8,7 +8,7 @@ import {
   type ToolExecutionContext,
 } from '@tanstack/ai';
 import type { AsyncResults, Executor, Tool, ToolResult } from '../../index.js';
-import { isFailure } from '../../models/status.js';
+import { isFailure } from '../../wire/status.js';
 import { gather } from '../common/gather.js';
 import { endRun } from '../common/host-run.js';
 import { executorOf } from '../common/options.js';
