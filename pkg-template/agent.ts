@@ -1,13 +1,13 @@
+import type { Decisions } from './bridge/hooks.js';
+import { StoreBridge } from './bridge/store.js';
 import { Conversation, connect } from './conversation.js';
 import { EventStream } from './event-stream.js';
-import type { Decisions } from './host/bridge.js';
-import type { Call } from './host/call.js';
-import { Execution } from './host/execution.js';
-import { givenOutcomes } from './host/given.js';
-import { SnapshotBridge } from './host/snapshot-bridge.js';
+import { Execution } from './link/execution.js';
 import { modelOf } from './models/connector.js';
 import { refuse } from './setup/check.js';
 import { userContent } from './setup/messages.js';
+import type { Call } from './state/call.js';
+import { givenOutcomes } from './state/given.js';
 import type { AgentEvent, AgentEvents } from './types/events.js';
 import type { Input, Message, MessageInput } from './types/model.js';
 import type { AgentOptions, RunOptions, Snapshot, StreamOptions } from './types/options.js';
@@ -27,18 +27,18 @@ export type ApprovalDecisions = Readonly<Record<string, ApprovalDecision>>;
 
 /** One conversation with a model that calls tools. */
 export class Agent<Context = AnyContext> extends Conversation<Context, AgentEvents> {
-  readonly #bridge: SnapshotBridge;
+  readonly #bridge: StoreBridge;
   /** The latest run's, for whatever goes on from it without naming one. */
   #context: unknown;
 
-  private constructor(bridge: SnapshotBridge) {
+  private constructor(bridge: StoreBridge) {
     super(bridge, true);
     this.#bridge = bridge;
   }
 
   /** Makes an agent. Throws, naming the field and the fix, if an option is wrong. */
   static create<Context = AnyContext>(options: AgentOptions<Context>): Agent<Context> {
-    const bridge = connect(SnapshotBridge, options, true);
+    const bridge = connect(StoreBridge, options, true);
     const { messages, snapshot } = options;
     bridge.model = modelOf(options);
     if (messages && snapshot !== undefined)

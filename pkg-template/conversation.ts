@@ -1,9 +1,9 @@
-import type { Bridge } from './host/bridge.js';
-import { Execution } from './host/execution.js';
-import type { Outcome } from './host/request.js';
+import type { HookBridge } from './bridge/hooks.js';
+import { Execution } from './link/execution.js';
 import { refuse, refuseUnknown } from './setup/check.js';
 import { checkOptions, engineSettings, type Options } from './setup/options.js';
 import { Toolset } from './setup/toolset.js';
+import type { Outcome } from './state/request.js';
 import type { AgentEvents, Listener, ToolEvents } from './types/events.js';
 import type { ExecuteOptions, RunOptions } from './types/options.js';
 import type { PendingAsyncTool, Settlement } from './types/results.js';
@@ -35,7 +35,7 @@ const EVENTS = Object.keys({
 } satisfies Record<keyof AgentEvents, true>);
 
 /** @internal Starts the engine's half of a conversation, and gives the bridge to it. */
-export function connect<B extends Bridge>(
+export function connect<B extends HookBridge>(
   Kind: new (core: Core, options: Options, toolset: Toolset) => B,
   options: Options,
   isAgent: boolean,
@@ -48,11 +48,11 @@ export function connect<B extends Bridge>(
 
 /** What an `Executor` and an `Agent` share: tools, events and background calls. */
 export abstract class Conversation<Context, Events extends ToolEvents> {
-  readonly #bridge: Bridge;
+  readonly #bridge: HookBridge;
   readonly #isAgent: boolean;
 
   /** @internal */
-  constructor(bridge: Bridge, isAgent: boolean) {
+  constructor(bridge: HookBridge, isAgent: boolean) {
     if (!bridge?.core)
       refuse(
         'new',

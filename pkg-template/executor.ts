@@ -1,7 +1,7 @@
+import { HookBridge } from './bridge/hooks.js';
 import { Conversation, connect } from './conversation.js';
-import { Bridge } from './host/bridge.js';
-import { Call } from './host/call.js';
 import { refuse } from './setup/check.js';
+import { Call } from './state/call.js';
 import type { ToolEvents } from './types/events.js';
 import type { ExecuteOptions, ExecutorOptions, RunOptions } from './types/options.js';
 import type { AsyncResults, ToolResult } from './types/results.js';
@@ -10,16 +10,16 @@ import { Request } from './wasm/index.js';
 
 /** Runs one conversation's tool calls, for a program that owns its loop. */
 export class Executor<Context = AnyContext> extends Conversation<Context, ToolEvents> {
-  readonly #bridge: Bridge;
+  readonly #bridge: HookBridge;
 
-  private constructor(bridge: Bridge) {
+  private constructor(bridge: HookBridge) {
     super(bridge, false);
     this.#bridge = bridge;
   }
 
   /** Makes an executor. Throws, naming the field and the fix, if an option is wrong. */
   static create<Context = AnyContext>(options: ExecutorOptions<Context> = {}): Executor<Context> {
-    return new Executor(connect(Bridge, options, false));
+    return new Executor(connect(HookBridge, options, false));
   }
 
   /**

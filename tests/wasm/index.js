@@ -1,6 +1,6 @@
 // Runs a scenario, and audits every slot that its bridges hand to Rust.
 
-import { Link } from '../../pkg-template/host/link.js';
+import { Link } from '../../pkg-template/link/link.js';
 import { engineSettings } from '../../pkg-template/setup/options.js';
 import { setCore } from './engine.js';
 import * as scenarios from './scenarios.js';

@@ -1,5 +1,8 @@
 // What the engine asks of JavaScript about results and events.
 
+import type { Answer } from '../link/link.js';
+import type { Call } from '../state/call.js';
+import { Result } from '../state/result.js';
 import type { ToolEvents } from '../types/events.js';
 import type { ErrorInfo, OnResult } from '../types/options.js';
 import type { Media, PendingAsyncTool, Status, ToolResult } from '../types/results.js';
@@ -8,10 +11,7 @@ import { isRecord } from '../values/data.js';
 import { checkMedia } from '../values/media.js';
 import { messageOf, splice, toError, toText } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
-import type { Call } from './call.js';
-import type { Answer } from './link.js';
-import { Result } from './result.js';
-import { ToolBridge } from './tool-bridge.js';
+import { ToolBridge } from './tools.js';
 
 type Converter = NonNullable<ToolOptions['toModelOutput']>;
 

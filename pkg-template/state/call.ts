@@ -1,3 +1,4 @@
+import type { Execution } from '../link/execution.js';
 import type { Entry } from '../setup/entry.js';
 import type { HookCall } from '../types/options.js';
 import type { PendingApproval } from '../types/results.js';
@@ -7,7 +8,6 @@ import { copy, isRecord, randomHex, weigh } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import type { Emitter } from './emitter.js';
-import type { Execution } from './execution.js';
 import { Deferral, LazyContext } from './tool-context.js';
 
 /** Keeps an agent's history up to date with how a call was understood. */

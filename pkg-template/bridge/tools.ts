@@ -1,19 +1,19 @@
 // What the engine asks of JavaScript about calls, their arguments and their tools.
 
+import type { Execution } from '../link/execution.js';
+import { type Answer, Link, Wait } from '../link/link.js';
 import { type Entry, isLockKeys } from '../setup/entry.js';
 import type { Options } from '../setup/options.js';
 import { describeIssues, type Validation } from '../setup/schema.js';
 import type { Toolset } from '../setup/toolset.js';
+import type { Call, Reading } from '../state/call.js';
+import { Emitter, fireAndForget } from '../state/emitter.js';
+import { Deferral } from '../state/tool-context.js';
 import type { ErrorInfo } from '../types/options.js';
 import type { Arguments } from '../types/tools.js';
 import { copy, isRecord, isThenable } from '../values/data.js';
 import { messageOf } from '../values/text.js';
 import { type Core, Flag, Tag } from '../wasm/index.js';
-import type { Call, Reading } from './call.js';
-import { Emitter, fireAndForget } from './emitter.js';
-import type { Execution } from './execution.js';
-import { type Answer, Link, Wait } from './link.js';
-import { Deferral } from './tool-context.js';
 
 /** A call that the engine has bound, as it has any that it validates or runs. */
 type BoundCall = Call & { tool: Entry };

@@ -1,21 +1,22 @@
 // Background results that a program supplies itself, in either of the two result shapes.
 
+import type { Execution } from '../link/execution.js';
 import { refuse } from '../setup/check.js';
 import type { ToolExecuteResult, ToolResult } from '../types/results.js';
 import { errorMessageOf } from '../wire/status.js';
-import type { AgentBridge } from './agent-bridge.js';
 import { Call } from './call.js';
-import type { Execution } from './execution.js';
+import type { Emitter } from './emitter.js';
+import type { History } from './history.js';
 import { type Outcome, reportedError } from './request.js';
 
 export function givenOutcomes(
   results: readonly (ToolResult | ToolExecuteResult)[],
   execution: Execution,
-  bridge: AgentBridge,
+  { history, emitter }: { history: History; emitter: Emitter },
 ): Outcome<Call>[] {
   if (!Array.isArray(results as unknown)) refuse('results', 'must be an array.');
   if (results.length === 0) return [];
-  const calls = bridge.history.messages.flatMap(
+  const calls = history.messages.flatMap(
     (message) => ('toolCalls' in message && message.toolCalls) || [],
   );
   const names = new Map(calls.map(({ id, name }) => [id, name]));
@@ -25,7 +26,7 @@ export function givenOutcomes(
     const { toolCallId, toolName, status, content, media } = result as Partial<ToolResult> &
       typeof result;
     const name = String(toolName ?? names.get(toolCallId) ?? 'unknown');
-    const call = new Call(toolCallId, name, {}, execution, bridge.emitter);
+    const call = new Call(toolCallId, name, {}, execution, emitter);
     if (['success', 'withheld', undefined].includes(status)) {
       if (media) call.toModelOutput = () => ({ text: String(content), media });
       return [call, 'success', content];

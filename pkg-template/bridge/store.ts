@@ -1,6 +1,12 @@
 // What the engine asks of JavaScript about snapshots, and the envelope around its part of one.
 
+import { Execution } from '../link/execution.js';
+import type { Answer } from '../link/link.js';
 import { checkShape } from '../setup/snapshot.js';
+import { Archive, type SavedHistory } from '../state/archive.js';
+import { Call } from '../state/call.js';
+import { Result } from '../state/result.js';
+import { Deferral } from '../state/tool-context.js';
 import type { StoredMedia } from '../types/model.js';
 import type { Snapshot } from '../types/options.js';
 import type { PendingAsyncTool, Status } from '../types/results.js';
@@ -8,13 +14,7 @@ import { chain, checksum } from '../values/checksum.js';
 import { copy, isRecord } from '../values/data.js';
 import { messageOf, toJson } from '../values/text.js';
 import { Core, Tag } from '../wasm/index.js';
-import { AgentBridge } from './agent-bridge.js';
-import { Archive, type SavedHistory } from './archive.js';
-import { Call } from './call.js';
-import { Execution } from './execution.js';
-import type { Answer } from './link.js';
-import { Result } from './result.js';
-import { Deferral } from './tool-context.js';
+import { ModelBridge } from './model.js';
 
 type State = Pick<Snapshot, 'version' | 'revision'> & Record<string, unknown>;
 type SavedCall = {
@@ -29,7 +29,7 @@ type SavedCall = {
 };
 type SavedResult = { content: string; media?: StoredMedia[]; duration: number };
 
-export class SnapshotBridge extends AgentBridge {
+export class StoreBridge extends ModelBridge {
   #archive: Archive | undefined;
 
   #savedHistory(): SavedHistory {

@@ -1,7 +1,7 @@
+import type { Execution } from '../link/execution.js';
 import type { AgentEvent, AgentEvents } from '../types/events.js';
 import type { ErrorInfo } from '../types/options.js';
 import { isThenable } from '../values/data.js';
-import type { Execution } from './execution.js';
 
 export type EventType = keyof AgentEvents;
 type Subscription = { listener(payload: never): unknown; once: boolean };

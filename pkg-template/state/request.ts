@@ -1,12 +1,12 @@
 // A request to the host's `onToolExecute`, and what the host has said about it so far.
 
+import { Feed } from '../link/feed.js';
+import type { Link } from '../link/link.js';
 import type { Status, ToolExecuteBatchRequest, ToolExecuteResult } from '../types/results.js';
 import { messageOf } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import type { Call } from './call.js';
 import { fireAndForget } from './emitter.js';
-import { Feed } from './feed.js';
-import type { Link } from './link.js';
 
 /** How the engine reads an outcome from outside: its subject, its status, and an output or error. */
 export type Outcome<Subject = string> = [Subject, Status, unknown];

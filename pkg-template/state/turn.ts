@@ -1,5 +1,8 @@
 // One model call. Text and deltas go straight to listeners; the engine only sees whole calls.
 
+import type { Execution } from '../link/execution.js';
+import { Feed } from '../link/feed.js';
+import type { Link } from '../link/link.js';
 import type {
   AssistantMessage,
   Finish,
@@ -18,11 +21,9 @@ import { toJson } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import { Begun } from './begun.js';
 import { argumentsOf, Call, type Recorder } from './call.js';
-import type { Execution } from './execution.js';
-import { Feed } from './feed.js';
+import type { Emitter } from './emitter.js';
 import type { History } from './history.js';
 import { isRetryable } from './provider-error.js';
-import type { ToolBridge } from './tool-bridge.js';
 
 const NONE: readonly Message[] = [];
 const NO_ARGUMENTS = Object.freeze({});
@@ -45,7 +46,7 @@ class LazyRequest extends Lazy {
 export class ModelTurn extends LazyAbort implements Recorder {
   readonly steps: Feed;
   message: AssistantMessage = { role: 'assistant', content: '' };
-  readonly #bridge: ToolBridge;
+  readonly #emitter: Emitter;
   readonly #history: History;
   readonly #execution: Execution;
   readonly #eager: boolean;
@@ -55,11 +56,15 @@ export class ModelTurn extends LazyAbort implements Recorder {
   #shown: readonly Message[] = NONE;
   #shownLength = 0;
 
-  constructor(bridge: ToolBridge, history: History, execution: Execution, eager: boolean) {
+  constructor(
+    link: Link & { emitter: Emitter; history: History },
+    execution: Execution,
+    eager: boolean,
+  ) {
     super();
-    this.steps = new Feed(bridge);
-    this.#bridge = bridge;
-    this.#history = history;
+    this.steps = new Feed(link);
+    this.#emitter = link.emitter;
+    this.#history = link.history;
     this.#execution = execution;
     this.#eager = eager;
   }
@@ -134,7 +139,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
   }
 
   #take(part: Exclude<Part, { type: 'finish' }>): void {
-    const { emitter } = this.#bridge;
+    const emitter = this.#emitter;
     const execution = this.#execution;
     this.hasOutput = true;
     switch (part.type) {
@@ -170,7 +175,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
     if (this.steps.ended) return;
     const id = this.#begun.end(made.id) ?? this.#history.claimId(made.id);
     const name = String(made.name ?? '');
-    const call = new Call(id, name, argumentsOf(made), this.#execution, this.#bridge.emitter);
+    const call = new Call(id, name, argumentsOf(made), this.#execution, this.#emitter);
     const recorded = { id, name, arguments: NO_ARGUMENTS };
     call.recorder = this;
     if (this.message.toolCalls) call.position = this.message.toolCalls.push(recorded) - 1;

@@ -1,16 +1,16 @@
 // What the engine asks of JavaScript about hooks and the host's own tools. With the classes it
 // extends, this is all that an executor needs. `src/wasm/bridge.rs` declares the same methods.
 
+import type { Answer } from '../link/link.js';
 import { refuseForeign } from '../setup/check.js';
+import type { Call } from '../state/call.js';
+import { HostRequest } from '../state/request.js';
 import type { ApprovalRequest } from '../types/options.js';
 import type { ApprovalDecision, Status } from '../types/results.js';
 import { copy, isRecord } from '../values/data.js';
 import { messageOf, toText } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
-import type { Call } from './call.js';
-import type { Answer } from './link.js';
-import { HostRequest } from './request.js';
-import { ResultBridge } from './result-bridge.js';
+import { ResultBridge } from './results.js';
 
 /** Decisions by call id, as they were when `resume` was called. */
 export type Decisions = ReadonlyMap<string, ApprovalDecision>;
@@ -19,7 +19,7 @@ export type Decisions = ReadonlyMap<string, ApprovalDecision>;
 const FOREIGN_VERDICTS = { denied: 'deny', block: 'deny', blocked: 'deny', arguments: 'args' };
 const FOREIGN_CHANGES = { output: 'result', content: 'result' };
 
-export class Bridge extends ResultBridge {
+export class HookBridge extends ResultBridge {
   beforeCall(slot: number): Answer {
     const ask = (): unknown => this.options.hooks?.onBeforeToolCall?.(this.call(slot).forHook());
     return this.ask(ask, (verdict) => {

@@ -1,26 +1,26 @@
 // What the engine asks of JavaScript about the model and the history.
 
+import { Execution } from '../link/execution.js';
+import type { Answer } from '../link/link.js';
 import type { Toolset } from '../setup/toolset.js';
+import type { Call } from '../state/call.js';
+import type { EventType } from '../state/emitter.js';
+import { History } from '../state/history.js';
+import { retryAfter } from '../state/provider-error.js';
+import type { Result } from '../state/result.js';
+import { ModelTurn } from '../state/turn.js';
 import type { Message, Model, UserMessage } from '../types/model.js';
 import type { ModelCallOverrides } from '../types/options.js';
 import type { AgentResponse, AsyncResults, PendingAsyncTool } from '../types/results.js';
 import { isRecord } from '../values/data.js';
 import { Flag, Tag } from '../wasm/index.js';
-import { Bridge } from './bridge.js';
-import type { Call } from './call.js';
-import type { EventType } from './emitter.js';
-import { Execution } from './execution.js';
-import { History } from './history.js';
-import type { Answer } from './link.js';
-import { retryAfter } from './provider-error.js';
-import type { Result } from './result.js';
-import { ModelTurn } from './turn.js';
+import { HookBridge } from './hooks.js';
 
 type Overrides = Omit<ModelCallOverrides, 'activeTools'> & { toolset?: Toolset };
 
 const NO_OVERRIDES: Overrides = {};
 
-export class AgentBridge extends Bridge {
+export class ModelBridge extends HookBridge {
   readonly history = new History();
   model!: Model;
 
@@ -47,7 +47,7 @@ export class AgentBridge extends Bridge {
       this.get<Overrides | undefined>(overrides) ?? NO_OVERRIDES;
     // A tool that the model is not told of is one that it cannot call.
     this.activeTools = toolset;
-    const turn = new ModelTurn(this, this.history, this.get(caller), eager);
+    const turn = new ModelTurn(this, this.get(caller), eager);
     const shown = messages ?? this.history.share();
     const { definitions } = toolset ?? this.toolset;
     turn.start(
