@@ -4,6 +4,7 @@ import { Agent } from 'toolrun';
 import { agUiResponse } from 'toolrun/ag-ui';
 import { scriptedModel } from 'toolrun/testing';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { z } from 'zod';
 import { agUiClient, route, tanstackClient } from './ag-ui-clients.mjs';
 
 const gate = () => Promise.withResolvers();
@@ -161,6 +162,127 @@ describe.each([
     expect(pay).toHaveBeenCalledTimes(answer?.approved ? 1 : 0);
     expect(look).toHaveBeenCalledOnce();
     expect([user.asked(), user.errors]).toEqual([[], []]);
+  });
+
+  describe('an approval of arguments that the server has changed', () => {
+    const written = { to: ' ann ', amount: 500, url: 'https://bank/?key=KEY', tags: ['rent'] };
+    const shown = {
+      to: 'ann',
+      amount: 100,
+      url: '(changed by the server from "https://bank/?key=KEY")',
+      tags: ['rent', '(set by the server)'],
+      currency: 'EUR',
+      auth: { token: '(set by the server)', pin: '(set by the server)', live: true },
+    };
+
+    async function asking(responseOptions) {
+      const pay = vi.fn(() => 'Paid');
+      const parameters = z.looseObject({
+        to: z.string().trim(),
+        currency: z.string().default('EUR'),
+      });
+      const onBeforeToolCall = ({ args }) => ({
+        args: {
+          ...args,
+          amount: Math.min(args.amount, 100),
+          url: args.url.replace('KEY', 'SECRET'),
+          tags: [...args.tags, 'SECRET'],
+          auth: { token: 'SECRET', pin: 4711, live: true },
+        },
+      });
+      const tools = [{ name: 'pay', parameters, needsApproval: true, execute: pay }];
+      const turns = [{ toolCalls: [call('pay', written)] }, 'Done.'];
+      const { user } = await chat(turns, { tools, hooks: { onBeforeToolCall } }, responseOptions);
+      await user.say('Pay');
+      return { user, pay };
+    }
+
+    test.each([
+      ['a yes', () => undefined],
+      ['a form sent back unchanged', (args) => args],
+    ])('conceals what only the server knows, and %s runs the real ones', async (_, edit) => {
+      const { user, pay } = await asking();
+      expect(user.asked()).toEqual([['pay', shown]]);
+      await user.answer({ approved: true, editedArgs: edit(user.asked()[0][1]) });
+      expect(pay.mock.calls).toMatchObject([[{ amount: 100, auth: { token: 'SECRET' } }, {}]]);
+      expect(JSON.stringify(user.events)).not.toContain('SECRET');
+    });
+
+    test('sends an edit to the model, rather than run without what the server set', async () => {
+      const { user, pay } = await asking();
+      await user.answer({ approved: true, editedArgs: { ...shown, auth: { token: 'mine' } } });
+      expect(pay).not.toHaveBeenCalled();
+      expect(user.history().at(-2)).toMatch(/^tool: Blocked: .*again, with: .*"token":"mine"/);
+    });
+
+    test('shows what showArguments gives', async () => {
+      const { user } = await asking({ showArguments: ({ args }) => ({ pin: args.auth.pin }) });
+      expect(user.asked()).toEqual([['pay', { pin: 4711 }]]);
+    });
+  });
+
+  describe('a continuation that ran with no response open', () => {
+    const look = { name: 'look', execute: () => 'seen' };
+    const pay = { name: 'pay', needsApproval: true, execute: () => 'Paid' };
+    const results = expect.stringMatching(/^user: \[Async Tool Results\].*42/s);
+
+    async function afterDeferring(...turns) {
+      const tools = [{ name: 'job', execute: (_, ctx) => ctx.defer() }, look, pay];
+      const { user, agent } = await chat([calls('job'), 'Started.', ...turns], { tools });
+      await user.say('Go');
+      await agent.settle('job', { result: 42 });
+      return { user, agent };
+    }
+
+    test('comes with the next response, once', async () => {
+      const { user, agent } = await afterDeferring(calls('look'), 'It is 42.', 'Yes.', 'Bye.');
+      await agent.idle();
+      await user.say('Well?');
+      await user.say('Thanks');
+      expect(user.history().slice(4)).toEqual([
+        'user: Well?',
+        results,
+        'call: look {}',
+        'tool: seen',
+        'assistant: It is 42.',
+        'assistant: Yes.',
+        'user: Thanks',
+        'assistant: Bye.',
+      ]);
+      expect(user.errors).toEqual([]);
+    });
+
+    test('brings the call that it paused at before that call has a result', async () => {
+      const { user, agent } = await afterDeferring(calls('pay'), 'Not paid.');
+      await agent.idle();
+      await user.say('Well?');
+      expect(user.history().slice(5)).toEqual([
+        results,
+        'call: pay {}',
+        expect.stringContaining('tool: Blocked'),
+        'assistant: Not paid.',
+      ]);
+      expect(user.errors).toEqual([]);
+    });
+
+    test('comes too if it is still under way, as with untilIdle off', async () => {
+      const [job, asked, answer] = [gate(), gate(), gate()];
+      const slowly = () => {
+        asked.resolve();
+        return answer.promise;
+      };
+      const tools = [{ name: 'job', blocking: false, execute: () => job.promise }];
+      const turns = [calls('job'), 'Started.', slowly, 'Yes.'];
+      const { user } = await chat(turns, { tools }, { untilIdle: false });
+      await user.say('Go');
+      job.resolve(42);
+      await asked.promise;
+      const said = user.say('Well?');
+      await until(() => expect(ofType(user.events, 'RUN_STARTED')).toHaveLength(2));
+      answer.resolve({ text: 'It is 42.' });
+      await said;
+      expect(user.history().slice(5)).toEqual([results, 'assistant: It is 42.', 'assistant: Yes.']);
+    });
   });
 
   test('a continuation can ask for approvals, which a restored agent takes', async () => {
@@ -373,6 +495,7 @@ describe('on the wire', () => {
 
   test.each([
     [null, 'threadId'],
+    [Promise.resolve(bodyOf([])), 'await'],
     [{ threadId: 't', messages: [] }, 'runId'],
     [bodyOf('Hi'), 'messages'],
     [bodyOf([], {}), 'resume'],
@@ -454,6 +577,16 @@ describe('on the wire', () => {
     await agent.idle();
     const deltas = ofType(await post(agent, bodyOf([])), 'TEXT_MESSAGE_CONTENT');
     expect(deltas.map(({ delta }) => delta)).toEqual([expect.stringContaining('42'), 'It is 42.']);
+  });
+
+  test('a client that sends no history is sent no continuation again', async () => {
+    const job = gate();
+    const tools = [{ name: 'job', blocking: false, execute: () => job.promise }];
+    const { agent } = agentWith([calls('job'), 'Started.', 'It is 42.', 'Bye.'], { tools });
+    agent.once('execution:complete', () => job.resolve(42));
+    await post(agent, bodyOf([user('Go')]));
+    const events = await post(agent, bodyOf([user('Thanks')]));
+    expect(ofType(events, 'TEXT_MESSAGE_CONTENT')).toMatchObject([{ delta: 'Bye.' }]);
   });
 
   test("the server's signal aborts the tools and ends the stream", async () => {

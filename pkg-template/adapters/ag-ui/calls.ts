@@ -1,8 +1,9 @@
 // Each tool call as AG-UI wants it: a start, its arguments, an end, and only then a result.
 
-import type { Agent, AssistantMessage, ToolResult } from '../../index.js';
+import type { Agent, Message, ToolResult } from '../../index.js';
 import { isFailure } from '../../wire/status.js';
 import type { Send } from './events.js';
+import { recordedArguments } from './recorded.js';
 
 export type CallRef = { toolCallId: string; toolName: string };
 
@@ -12,13 +13,16 @@ export class Calls {
   /** The current turn's calls that have no result yet, and how much of each the client has. */
   readonly #open = new Map<string, 'name' | 'arguments' | 'all'>();
   /** The calls of a turn that paused, which the client has already. */
-  readonly #paused: Set<string>;
+  readonly #paused = new Set<string>();
 
   constructor(agent: Agent, send: Send) {
     this.#agent = agent;
     this.#send = send;
-    const last = agent.messages.at(-1);
-    this.#paused = new Set(last?.role === 'assistant' ? last.toolCalls?.map(({ id }) => id) : []);
+  }
+
+  /** Goes on from the last message that the client has. */
+  follow(last: Message | undefined): void {
+    if (last?.role === 'assistant') for (const { id } of last.toolCalls ?? []) this.#paused.add(id);
   }
 
   get allAnswered(): boolean {
@@ -39,10 +43,14 @@ export class Calls {
 
   /** Leaves an eager call open, since it starts before its turn is in the history. */
   endIfRecorded(toolCallId: string): void {
-    if (this.#recordedArguments(toolCallId)) this.#end(toolCallId);
+    if (recordedArguments(this.#agent, toolCallId)) this.#end(toolCallId);
   }
 
-  answer({ toolCallId, status, content }: ToolResult): void {
+  answer({
+    toolCallId,
+    status,
+    content,
+  }: Pick<ToolResult, 'toolCallId' | 'status' | 'content'>): void {
     this.#end(toolCallId);
     this.#open.delete(toolCallId);
     const metadata = { status, ...(isFailure(status) && { tanstack: { state: 'output-error' } }) };
@@ -69,29 +77,12 @@ export class Calls {
     const sent = this.#open.get(toolCallId) ?? 'all';
     if (sent === 'all') return;
     if (sent === 'name') {
-      this.writeArguments(toolCallId, JSON.stringify(this.#recordedArguments(toolCallId) ?? {}));
+      this.writeArguments(
+        toolCallId,
+        JSON.stringify(recordedArguments(this.#agent, toolCallId) ?? {}),
+      );
     }
     this.#open.set(toolCallId, 'all');
     this.#send({ type: 'TOOL_CALL_END', toolCallId });
   }
-
-  /** What the model wrote. An event's arguments may hold what a hook added, such as a key. */
-  #recordedArguments(toolCallId: string): object | undefined {
-    const { messages } = this.#agent;
-    for (let index = messages.length - 1; index >= 0; index--) {
-      const message = messages[index];
-      const found = message?.role === 'assistant' && argumentsById(message).get(toolCallId);
-      if (found) return found;
-    }
-  }
-}
-
-const indexes = new WeakMap<AssistantMessage, Map<string, object>>();
-
-/** Indexed once, since a turn may have thousands of calls and each is looked up. */
-function argumentsById(turn: AssistantMessage): Map<string, object> {
-  const index =
-    indexes.get(turn) ?? new Map(turn.toolCalls?.map((call) => [call.id, call.arguments]));
-  indexes.set(turn, index);
-  return index;
 }

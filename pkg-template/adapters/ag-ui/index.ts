@@ -1,9 +1,20 @@
 // An `Agent` behind one HTTP route, for any client of the AG-UI protocol.
 
-import type { Agent, AgentResponse, AnyContext, RunOptions } from '../../index.js';
+import type {
+  Agent,
+  AgentResponse,
+  AnyContext,
+  Arguments,
+  Message,
+  PendingApproval,
+  RunOptions,
+} from '../../index.js';
+import { vetEdits } from './edits.js';
 import type { AgUiEvent } from './events.js';
 import { interruptOf } from './interrupt.js';
+import { firstMissed } from './missed.js';
 import { BadRequest, type RunRequest, readRequest } from './request.js';
+import { concealing, type Show } from './shown.js';
 import { sseResponse } from './sse.js';
 import { Transcript } from './transcript.js';
 
@@ -16,6 +27,11 @@ export interface AgUiOptions<Context = AnyContext> extends RunOptions<Context> {
    * logged and the client gets a fixed text, since an error may hold keys or withheld output.
    */
   describeError?: ((error: unknown) => string) | undefined;
+  /**
+   * Gives the arguments that the client is shown for an approval. By default they are those that
+   * will run, with a note in place of each value that only the server knows, such as a key.
+   */
+  showArguments?: ((approval: PendingApproval) => Arguments) | undefined;
 }
 
 /**
@@ -35,34 +51,58 @@ export function agUiResponse<Context>(
     if (error instanceof BadRequest) return new Response(error.message, { status: 400 });
     throw error;
   }
-  const { threadId, runId, steps } = request;
+  const { threadId, runId, messages, steps } = request;
   const { context, untilIdle = true, describeError = logAndConceal } = options;
+  const show = options.showArguments ?? concealing(agent);
 
   return sseResponse(async (send, gone) => {
     const signal = options.signal ? AbortSignal.any([options.signal, gone]) : gone;
     const transcript = new Transcript(agent, send);
     const responses: AgentResponse[] = [];
+    // A continuation may be ahead of this request, and the history moves on before an event is read.
+    const histories = new Map<string, readonly Message[]>();
+    const stopNoting = agent.on('execution:start', ({ executionId }) => {
+      histories.set(executionId, agent.messages);
+    });
     send({ type: 'RUN_STARTED', threadId, runId });
     try {
       for (const step of steps) {
         const lasts = untilIdle && step === steps.at(-1);
-        for await (const event of agent.stream(step, { signal, context, untilIdle: lasts })) {
+        const input =
+          typeof step === 'object' && 'resume' in step
+            ? { resume: vetEdits(step.resume, agent.getPendingApprovals(), show) }
+            : step;
+        for await (const event of agent.stream(input, { signal, context, untilIdle: lasts })) {
+          const history = histories.get(event.executionId);
+          if (history) {
+            stopNoting();
+            histories.clear();
+            transcript.catchUp(history, firstMissed(history, messages));
+          }
           transcript.add(event);
           if (event.type === 'execution:complete') responses.push(event.response);
         }
       }
-      send(finished(request, responses));
+      send(finished(request, responses, show));
     } catch (error) {
       if (signal.aborted)
         send({ type: 'RUN_ERROR', message: 'The run was aborted.', code: 'aborted' });
       else send({ type: 'RUN_ERROR', message: describeError(error) });
+    } finally {
+      stopNoting();
     }
   });
 }
 
-function finished({ threadId, runId }: RunRequest, responses: AgentResponse[]): AgUiEvent {
+function finished(
+  { threadId, runId }: RunRequest,
+  responses: AgentResponse[],
+  show: Show,
+): AgUiEvent {
   const { status, pendingApprovals = [] } = responses.at(-1) ?? {};
-  const interrupts = pendingApprovals.map((approval) => interruptOf(approval, runId));
+  const interrupts = pendingApprovals.map((approval) =>
+    interruptOf({ ...approval, args: show(approval) }, runId),
+  );
   const sum = (count: string): number =>
     responses.reduce((total, { usage }) => total + (usage[count] ?? 0), 0);
   return {

@@ -1,4 +1,5 @@
-// What is taken from a client's POST: its new message and its decisions, and never its history.
+// What is taken from a client's POST: its new message and its decisions. Its history only says
+// what it has yet to be sent.
 
 import type { ContentPart, Message, ResumeEntry, RunAgentInput } from '@ag-ui/core';
 import type { ApprovalDecision, ApprovalDecisions, Input, InputPart } from '../../index.js';
@@ -10,6 +11,7 @@ type Step = Input | { resume: ApprovalDecisions };
 export interface RunRequest {
   threadId: string;
   runId: string;
+  messages: Message[];
   steps: Step[];
 }
 
@@ -18,11 +20,12 @@ export class BadRequest extends Error {}
 
 export function readRequest(body: unknown): RunRequest {
   const { threadId, runId, messages, resume } = (body ?? {}) as RunAgentInput;
+  demand(!(body instanceof Promise), 'the server did not await the body');
   demand(typeof threadId === 'string', 'threadId must be a string');
   demand(typeof runId === 'string' && runId !== '', 'runId must be a string');
   demand(Array.isArray(messages), 'messages must be an array');
   demand(Array.isArray(resume ?? []), 'resume must be an array');
-  return { threadId, runId, steps: stepsOf(messages, resume ?? []) };
+  return { threadId, runId, messages, steps: stepsOf(messages, resume ?? []) };
 }
 
 function stepsOf(messages: Message[], resume: ResumeEntry[]): Step[] {

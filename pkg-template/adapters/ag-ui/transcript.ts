@@ -1,8 +1,9 @@
 // An agent's events as AG-UI's, where every message is opened before use and closed after.
 
-import type { Agent, AgentEvent } from '../../index.js';
+import type { Agent, AgentEvent, Message } from '../../index.js';
 import { type CallRef, Calls } from './calls.js';
 import { RESULTS_ID_PREFIX, type Send } from './events.js';
+import { textOf } from './missed.js';
 
 type Prose = 'text' | 'reasoning';
 
@@ -16,6 +17,24 @@ export class Transcript {
   constructor(agent: Agent, send: Send) {
     this.#send = send;
     this.#calls = new Calls(agent, send);
+  }
+
+  /** Begins with the history from `missed` on, which the client lacks. */
+  catchUp(history: readonly Message[], missed: number): void {
+    this.#calls.follow(history[missed - 1]);
+    for (const message of history.slice(missed)) {
+      if (message.role === 'user') this.#showResults(textOf(message.content));
+      else if (message.role === 'tool') this.#calls.answer(message);
+      else {
+        this.#endTurn();
+        this.#write('text', message.content);
+        this.#closeMessage();
+        for (const { id: toolCallId, name: toolName } of message.toolCalls ?? []) {
+          this.#calls.start({ toolCallId, toolName }, this.#turnId);
+        }
+      }
+    }
+    this.#endTurn();
   }
 
   add(event: AgentEvent): void {

@@ -1,0 +1,29 @@
+// An edit replaces all of a call's arguments, so only a client that saw them all may make one.
+
+import type { ApprovalDecision, ApprovalDecisions, PendingApproval } from '../../index.js';
+import { checksum } from '../../values/checksum.js';
+import type { Show } from './shown.js';
+
+/** These decisions, less any edit that would drop or replace what the server set. */
+export function vetEdits(
+  decisions: ApprovalDecisions,
+  approvals: PendingApproval[],
+  show: Show,
+): ApprovalDecisions {
+  const byId = new Map(approvals.map((approval) => [approval.toolCallId, approval]));
+  const vet = (decision: ApprovalDecision, approval?: PendingApproval): ApprovalDecision => {
+    if (!decision.approved || decision.args === undefined) return decision;
+    if (approval) {
+      const shown = JSON.stringify(show(approval));
+      // A form may come back unchanged, but with its keys in another order.
+      if (checksum(decision.args) === checksum(JSON.parse(shown))) return { approved: true };
+      if (shown === JSON.stringify(approval.args)) return decision;
+    }
+    const edited = JSON.stringify(decision.args);
+    // A new call takes them through the before-hook, and is put up for approval again.
+    return { approved: false, reason: `The user asks for this call again, with: ${edited}` };
+  };
+  return Object.fromEntries(
+    Object.entries(decisions).map(([id, decision]) => [id, vet(decision, byId.get(id))]),
+  );
+}
