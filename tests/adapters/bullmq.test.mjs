@@ -1,7 +1,8 @@
+import { inspect } from 'node:util';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { Agent, Executor } from 'toolrun';
-import { ToolQueue } from 'toolrun/bullmq';
+import { ToolQueue, UnclaimedOutcome } from 'toolrun/bullmq';
 import { scriptedModel } from 'toolrun/testing';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -31,7 +32,7 @@ function setUp(server = redis) {
     until(async () => {
       expect([await jobs.getJobs(), await outcomes.getJobs()]).toEqual([[], []]);
     });
-  return { name, queue: open(), open, jobs, errors, drained };
+  return { name, queue: open(), open, jobs, outcomes, errors, drained };
 }
 
 const callOf = (args = {}) => ({ id: 'c1', name: 'job', arguments: args });
@@ -238,6 +239,74 @@ describe('outcomes', () => {
     };
     queue.work([{ name: 'job', execute }]).on('progress', (_, data) => seen.resolve(data));
     expect(await seen.promise).toEqual({ done: 1 });
+  });
+});
+
+describe('a job that its conversation does not know of', () => {
+  /** An agent restored from the last save of a process that died just after it added a job. */
+  async function afterDeath(queue, others = []) {
+    const tools = [
+      queue.tool({ name: 'job' }, 'chat'),
+      { name: 'pay', needsApproval: true, execute() {} },
+    ];
+    const model = scriptedModel([{ toolCalls: [callOf(), ...others] }, 'Cancelled.', 'It is in.']);
+    const died = Promise.withResolvers();
+    let snapshot;
+    const onCheckpoint = (next) => {
+      if (next.background.length > 0) return new Promise(died.resolve);
+      snapshot = next;
+    };
+    const dead = Agent.create({ model, tools, onCheckpoint });
+    dead.run('Go').catch(() => {});
+    await died.promise;
+    dead.destroy();
+    return Agent.create({ model, tools, snapshot });
+  }
+
+  test('has its outcome kept and reported, and the program can pass it on', async () => {
+    const { queue, outcomes, errors } = setUp();
+    const agent = await afterDeath(queue);
+    await agent.resume();
+    expect(agent.messages[2]).toMatchObject({ toolCallId: 'c1', status: 'cancelled' });
+    queue.work([{ name: 'job', execute: () => 'SECRET' }]);
+    queue.deliver((_, settle) => settle(agent));
+
+    await until(() => expect(errors).toEqual([expect.any(UnclaimedOutcome)]));
+    const [{ conversationId, toolCallId, jobId, outcome }] = errors;
+    expect([conversationId, toolCallId, outcome]).toEqual(['chat', 'c1', { result: 'SECRET' }]);
+    expect(inspect(errors[0])).not.toContain('SECRET');
+    const [kept] = await outcomes.getFailed();
+    expect([kept.id, Object.values(await kept.getChildrenValues())]).toEqual([jobId, [outcome]]);
+
+    await agent.continueWithAsyncResults([{ toolCallId, content: outcome.result }]);
+    expect(deliveries(agent)).toEqual([expect.stringContaining('completed:\nSECRET')]);
+  });
+
+  test('has its failure reported, also while its turn waits for an approval', async () => {
+    const { queue, errors } = setUp();
+    const agent = await afterDeath(queue, [{ id: 'c2', name: 'pay' }]);
+    expect(agent.getPendingApprovals()).toHaveLength(1);
+    queue.work([{ name: 'job', execute: () => Promise.reject(new Error('no luck')) }]);
+    queue.deliver((_, settle) => settle(agent));
+    await until(() => expect(errors).toHaveLength(1));
+    expect(errors[0].outcome.error.message).toBe('no luck');
+  });
+
+  test.each(['waited', 'ran'])('is no news if an abort took it back while it %s', async (state) => {
+    const { queue, errors, drained } = setUp();
+    const job = queue.tool({ name: 'job' }, 'chat');
+    const added = Promise.withResolvers();
+    const execute = (...given) => job.execute(...given).then(() => new Promise(added.resolve));
+    const model = scriptedModel([{ toolCalls: [callOf()] }]);
+    const agent = Agent.create({ model, tools: [{ ...job, execute }] });
+    const started = Promise.withResolvers();
+    if (state === 'ran') queue.work([{ name: 'job', execute: () => new Promise(started.resolve) }]);
+    else started.resolve();
+    Promise.all([added.promise, started.promise]).then(() => agent.abort());
+    await expect(agent.run('Go')).rejects.toThrow('aborted');
+    queue.deliver((_, settle) => settle(agent));
+    await drained();
+    expect(errors).toEqual([]);
   });
 });
 

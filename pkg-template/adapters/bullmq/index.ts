@@ -21,12 +21,14 @@ import {
 } from './jobs.js';
 import { Producer, type QueueLocation } from './producer.js';
 import { runJob } from './run-job.js';
+import { isUnclaimed, UnclaimedOutcome } from './unclaimed.js';
 
 export type { JobContext } from './run-job.js';
+export { UnclaimedOutcome };
 
 /** The options of a {@link ToolQueue}. */
 export interface ToolQueueOptions extends QueueLocation {
-  /** Hears of lost connections, and of deliveries that will be tried again. Default: logs them. */
+  /** Hears of lost connections, failed deliveries and each {@link UnclaimedOutcome}. Default: logs. */
   onError?: ((error: unknown) => void) | undefined;
 }
 
@@ -34,7 +36,8 @@ export interface ToolQueueOptions extends QueueLocation {
 export type ToolWorkerOptions = Omit<WorkerOptions, 'connection' | 'prefix'>;
 
 /** An `Agent` or an `Executor`. */
-export type Conversation = Pick<Agent, 'settle' | 'getPendingAsyncTools' | 'on'>;
+export type Conversation = Pick<Agent, 'settle' | 'getPendingAsyncTools' | 'on'> &
+  Partial<Pick<Agent, 'snapshot'>>;
 
 /** Gives an outcome to its conversation, and resolves as `settle` does. */
 export type Settle = (conversation: Conversation, options?: RunOptions) => Promise<boolean>;
@@ -123,6 +126,7 @@ export class ToolQueue {
     const processor = async (job: Job<Address>): Promise<void> => {
       const { conversationId, toolCallId } = job.data;
       const outcome = await outcomeOf(job);
+      let unclaimed = false;
       await open(conversationId, async (conversation, runOptions) => {
         // An executor echoes repeated ids, and `settle` answers the first call that has one.
         const first = conversation
@@ -133,8 +137,11 @@ export class ToolQueue {
             `toolrun: the outcome of ${toolCallId} waits for another call of that id`,
           );
         }
-        return conversation.settle(toolCallId, outcome, runOptions);
+        const taken = await conversation.settle(toolCallId, outcome, runOptions);
+        unclaimed = !taken && isUnclaimed(conversation, toolCallId, outcome);
+        return taken;
       });
+      if (unclaimed) throw new UnclaimedOutcome(job.data, job.id as string, outcome);
     };
     const worker = new Worker(outcomeQueueOf(this.#name), processor, {
       // A delivery may wait for a model or a busy conversation, and others should not wait for it.

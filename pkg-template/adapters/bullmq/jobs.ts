@@ -19,6 +19,10 @@ export interface CallData extends Address {
 /** A repeated delivery is ignored and a dropped one is a lost result, so they never run out. */
 export const ENDLESS = 2 ** 31 - 1;
 
+/** Why a job failed, if it was stopped rather than run to its end. */
+export const CANCELLED = 'Its job was cancelled';
+export const REMOVED = 'Its job was removed from the queue';
+
 export const outcomeQueueOf = (queueName: string): string => `${queueName}-outcomes`;
 
 export function flowOf(
@@ -58,7 +62,7 @@ export async function outcomeOf(parent: Job<Address>): Promise<Settlement> {
   const { processed = {}, ignored = {} } = await parent.getDependencies();
   const [returned] = Object.values(processed) as { result?: unknown }[];
   if (returned) return { result: returned.result };
-  const [reason = 'Its job was removed from the queue'] = Object.values(ignored);
+  const [reason = REMOVED] = Object.values(ignored);
   return { error: new Error(reason) };
 }
 

@@ -3,7 +3,7 @@
 import { type Job, UnrecoverableError } from 'bullmq';
 import { Executor, type Tool, type ToolContext, type ToolResult } from '../../index.js';
 import { errorMessageOf } from '../../wire/status.js';
-import type { CallData } from './jobs.js';
+import { CANCELLED, type CallData } from './jobs.js';
 
 /** How often a running job looks whether its call was cancelled. */
 const CANCEL_POLL_MS = 1000;
@@ -27,7 +27,7 @@ export async function runJob(
   { signal, isCancelled, onError }: Surroundings,
 ): Promise<{ result: unknown }> {
   const { conversationId, toolCallId, args, cancelled } = job.data;
-  if (cancelled) throw new UnrecoverableError('Its call was cancelled');
+  if (cancelled) throw new UnrecoverableError(CANCELLED);
 
   const execute = (_: unknown, ctx: ToolContext): unknown =>
     tool.execute?.(args, {
@@ -59,6 +59,7 @@ export async function runJob(
   const result = results[0] as ToolResult;
   const { status, content, output, error } = result;
   if (status === 'success') return { result: asJson(output, content) };
+  if (cancel.signal.aborted && status !== 'error') throw new UnrecoverableError(CANCELLED);
   const reason = errorMessageOf(result);
   if (status !== 'error') throw new UnrecoverableError(reason);
   throw error instanceof Error && error.message ? error : new Error(reason);
