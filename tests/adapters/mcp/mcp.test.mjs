@@ -40,6 +40,18 @@ describe.each(clients)('client $name', ({ connect }) => {
     expect(read).toMatchObject({ status: 'success', content: 'Buy milk' });
   });
 
+  test('filter and configure may be async', async () => {
+    const tools = await mcpTools(files, {
+      filter: async ({ name }) => name === 'write_file',
+      configure: async () => ({ needsApproval: true }),
+    });
+    expect(tools).toMatchObject([{ name: 'write_file', needsApproval: true }]);
+  });
+
+  test('an option that would guard nothing is refused', async () => {
+    await expect(mcpTools(files, { needsApproval: true })).rejects.toThrow('not needsApproval');
+  });
+
   test("a server's hints set no option", async () => {
     const [tool] = await mcpTools(files, { filter: (each) => each.annotations?.readOnlyHint });
     expect(Object.keys(tool).sort().join(' ')).toBe(
