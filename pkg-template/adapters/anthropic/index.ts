@@ -8,9 +8,10 @@ import type {
   Tool,
   ToolResultBlockParam,
 } from '@anthropic-ai/sdk/resources/messages';
-import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
+import type { Media, ToolDefinition, ToolResult } from '../../index.js';
 import { isImage, isPdf, type Located, leftOut, locate, mediaOf } from '../../wire/media.js';
 import { isFailure } from '../../wire/status.js';
+import { checkResults, type Results } from '../common/check-results.js';
 
 type Block = TextBlockParam | ImageBlockParam | DocumentBlockParam;
 
@@ -20,9 +21,8 @@ export function anthropicTools(definitions: readonly ToolDefinition[]): Tool[] {
 }
 
 /** A batch's results, or background results, as the message to append, if there are any. */
-export function anthropicMessages(
-  results: readonly ToolResult[] | AsyncResults | undefined,
-): MessageParam[] {
+export function anthropicMessages(results: Results): MessageParam[] {
+  checkResults(results, 'anthropicMessages');
   if (!results) return [];
   if ('message' in results) {
     return [{ role: 'user', content: contentOf(results.message, mediaOf(results.results)) }];

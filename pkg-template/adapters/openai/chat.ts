@@ -3,8 +3,9 @@ import type {
   ChatCompletionFunctionTool,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
-import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
+import type { Media, ToolDefinition } from '../../index.js';
 import { isImage, isPdf, leftOut, locate, mediaHeading, mediaOf, urlOf } from '../../wire/media.js';
+import { checkResults, type Results } from '../common/check-results.js';
 import { inlinePdf } from './pdf.js';
 
 /** `executor.definitions()` as the `tools` of a Chat Completions request. */
@@ -13,9 +14,8 @@ export function chatTools(definitions: readonly ToolDefinition[]): ChatCompletio
 }
 
 /** A batch's results, or background results if there are any, as the messages to append. */
-export function chatMessages(
-  results: readonly ToolResult[] | AsyncResults | undefined,
-): ChatCompletionMessageParam[] {
+export function chatMessages(results: Results): ChatCompletionMessageParam[] {
+  checkResults(results, 'chatMessages');
   if (!results) return [];
   if ('message' in results) {
     const { message } = results;

@@ -3,8 +3,9 @@ import type {
   ResponseInputContent,
   ResponseInputItem,
 } from 'openai/resources/responses/responses';
-import type { AsyncResults, Media, ToolDefinition, ToolResult } from '../../index.js';
+import type { Media, ToolDefinition } from '../../index.js';
 import { isImage, isPdf, leftOut, locate, mediaOf, urlOf } from '../../wire/media.js';
+import { checkResults, type Results } from '../common/check-results.js';
 import { inlinePdf } from './pdf.js';
 
 /** `executor.definitions()` as the `tools` of a Responses request. */
@@ -14,9 +15,8 @@ export function responsesTools(definitions: readonly ToolDefinition[]): Function
 }
 
 /** A batch's results, or background results if there are any, as the input items to append. */
-export function responsesInput(
-  results: readonly ToolResult[] | AsyncResults | undefined,
-): ResponseInputItem[] {
+export function responsesInput(results: Results): ResponseInputItem[] {
+  checkResults(results, 'responsesInput');
   if (!results) return [];
   if ('message' in results) {
     return [{ role: 'user', content: contentOf(results.message, mediaOf(results.results)) }];

@@ -56,3 +56,7 @@ test('a call whose output is withheld is not an error: its tool ran', () => {
   const [{ content }] = anthropicMessages([{ toolCallId: 'a', status: 'withheld', content: '…' }]);
   expect(content[0]).not.toHaveProperty('is_error');
 });
+
+test('a forgotten await is named, rather than taken for no results', () => {
+  expect(() => anthropicMessages(Promise.resolve([]))).toThrow('was given a promise');
+});

@@ -1,4 +1,6 @@
 import OpenAI from 'openai';
+import { Executor } from 'toolrun';
+import { chatMessages, responsesInput } from 'toolrun/openai';
 import { expect, test } from 'vitest';
 import { complaints } from './compile.mjs';
 import { chatLoop, responsesLoop } from './loops.ts';
@@ -10,6 +12,14 @@ const draw = { name: 'draw', description: 'Draws', parameters: SCHEMA };
 
 test('the types fit the official client', () => {
   expect(complaints(new URL('loops.ts', import.meta.url))).toBe('');
+});
+
+test.each([chatMessages, responsesInput])('%o names a forgotten await', async (convert) => {
+  const results = Executor.create().execute([{ name: 'missing' }]);
+  expect(() => convert(results)).toThrow(`${convert.name} was given a promise`);
+  expect(() => convert([results])).toThrow('takes what execute');
+  const [result] = await results;
+  expect(() => convert(result)).toThrow('takes what execute');
 });
 
 test('Chat Completions', async () => {
