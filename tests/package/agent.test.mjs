@@ -9,11 +9,13 @@ import {
   calling,
   drain,
   expectValidHistory,
+  gate,
   held,
   instant,
   manual,
   never,
   pluck,
+  record,
   roles,
   statuses,
   throwing,
@@ -75,10 +77,16 @@ describe('the loop', () => {
     expectValidHistory(agent.messages);
   });
 
-  test('is incomplete when the text was cut off', async () => {
-    const { agent } = agentWith([{ text: 'Once upon', finishReason: 'length' }]);
-    expect(await agent.run('go')).toMatchObject({ status: 'incomplete', output_text: 'Once upon' });
-  });
+  test.each(['length', 'content-filter'])(
+    'is incomplete when cut off by %s',
+    async (finishReason) => {
+      const { agent } = agentWith([{ text: 'Once upon', finishReason }]);
+      expect(await agent.run('go')).toMatchObject({
+        status: 'incomplete',
+        output_text: 'Once upon',
+      });
+    },
+  );
 
   test('does not run a last call whose arguments were cut off', async () => {
     const turn = {
@@ -104,6 +112,25 @@ describe('the loop', () => {
     model.calls[1].resolve({ text: 'two' });
     expect(pluck(await Promise.all(runs), 'output_text')).toEqual(['one', 'two']);
     expect(pluck(agent.messages, 'content')).toEqual(['first', 'one', 'second', 'two']);
+  });
+
+  test('has no text and records no message for an empty answer', async () => {
+    const { agent } = agentWith([{ text: 'Looking', ...calling('a') }, {}], {
+      tools: [instant('a')],
+    });
+    expect((await agent.run('go')).output_text).toBe('');
+    expect(roles(agent.messages)).toEqual(['user', 'assistant', 'tool']);
+  });
+
+  test('resumed with nothing to do gives the last text again', async () => {
+    const { agent } = agentWith(['Hello']);
+    await agent.run('go');
+    expect((await agent.resume()).output_text).toBe('Hello');
+  });
+
+  test('takes the total that a model gives for its usage', async () => {
+    const usage = { inputTokens: 1, outputTokens: 2, totalTokens: 9 };
+    expect((await agentWith([{ text: 'ok', usage }]).agent.run('go')).usage).toEqual(usage);
   });
 });
 
@@ -133,9 +160,12 @@ describe('a failed model call', () => {
       { type: 'text', text: 'Hi' },
       { type: 'tool-call', ...call('a') },
     ];
-    const { agent } = agentWith([parts], { tools: [tool] });
+    const { agent } = agentWith([parts, calling('a'), 'ok'], { tools: [tool] });
+    const events = record(agent, 'tool:call');
     await expect(agent.run('go')).rejects.toThrow(/stream ended/);
-    expect([agent.messages, tool.execute.mock.calls]).toEqual([[], []]);
+    expect([agent.messages, tool.execute.mock.calls, events]).toEqual([[], [], []]);
+    await agent.run('again');
+    expect(pluck(events, 'toolCallId')).toEqual(['a']);
   });
 
   test('is retried twice if it may be, when the provider says', async () => {
@@ -156,6 +186,25 @@ describe('a failed model call', () => {
       throw busy();
     }
     await expect(agentWith([stream, 'never asked']).agent.run('go')).rejects.toThrow('busy');
+  });
+
+  test.each([
+    ['in milliseconds', { 'retry-after-ms': '7000', 'retry-after': '9' }],
+    ['as a date', { 'retry-after': new Date(7000).toUTCString() }],
+  ])('is retried after a wait that is given %s', async (_, headers) => {
+    vi.setSystemTime(0);
+    const { agent, requests } = agentWith([busy(headers), 'ok']);
+    agent.run('go');
+    await advance(6999);
+    expect(requests).toHaveLength(1);
+    await advance(1);
+    expect(requests).toHaveLength(2);
+  });
+
+  test('is not retried if the provider asks for more than a minute', async () => {
+    const run = track(agentWith([busy({ 'retry-after': '61' })]).agent.run('go'));
+    await drain();
+    expect(run.state).toBe('rejected');
   });
 });
 
@@ -243,5 +292,25 @@ describe('an abort', () => {
       expect.not.stringMatching('pending'),
     ]);
     await expect(agent.run('third')).rejects.toThrow(/destroyed/);
+  });
+
+  test("leaves the model's stream at its next part, which nobody hears", async () => {
+    const [next, ended] = [gate(), vi.fn()];
+    async function* stream() {
+      try {
+        yield await next.promise;
+        await never();
+      } finally {
+        ended();
+      }
+    }
+    const { agent } = agentWith([stream]);
+    const events = record(agent, 'text:delta');
+    track(agent.run('go'));
+    agent.abort();
+    await drain();
+    next.resolve({ type: 'text', text: 'late' });
+    await drain();
+    expect([events, ended.mock.calls.length]).toEqual([[], 1]);
   });
 });

@@ -20,6 +20,7 @@ import {
   roles,
   statuses,
   toolMessages,
+  track,
   useFakeClock,
 } from './support.mjs';
 
@@ -70,6 +71,7 @@ describe('onApproval', () => {
     for (const type of ['tool:call', 'tool:approval']) executor.on(type, hold);
     const batch = executor.execute([call('pay', 'id', holders[0])]);
     await drain();
+    hold(hooks.onApproval.calls[0].args);
     for (const args of holders) args.amount = 999;
     hooks.onApproval.calls[0].resolve(yes);
     expect(await batch).toMatchObject([{ content: 'paid 5' }]);
@@ -102,6 +104,17 @@ describe('onApproval', () => {
     onApproval.calls[0].resolve(yes);
     await drain();
     expect(tool.execute).not.toHaveBeenCalled();
+  });
+
+  test('runs edited arguments as they were when it answered', async () => {
+    const [first, args] = [manual('first', { lock: 'k' }), { amount: 1 }];
+    const tools = [first, paying({ lock: 'k', parameters: {} })];
+    const executor = Executor.create({ tools, hooks: { onApproval: () => ({ ...yes, args }) } });
+    const batch = executor.execute(callsTo('first', pay('a')));
+    await drain();
+    args.amount = 999;
+    await first.finish();
+    expect((await batch)[1].content).toBe('paid 1');
   });
 });
 
@@ -216,5 +229,80 @@ describe('an agent without onApproval', () => {
     await expect(run).rejects.toThrow();
     expect(statuses(toolMessages(agent.messages))).toEqual(['skipped', 'cancelled']);
     expect(agent.getPendingApprovals()).toEqual([]);
+  });
+
+  test('announces a call and asks about it once, however often it is resumed or restored', async () => {
+    const needsApproval = vi.fn(() => true);
+    const { agent, tool } = await paused([pay('a')], { needsApproval });
+    const restored = agentWith([], { tools: [tool], snapshot: agent.snapshot() }).agent;
+    for (const each of [agent, restored]) {
+      const events = record(each, 'tool:call', 'tool:approval');
+      expect((await each.resume()).status).toBe('needs_approval');
+      expect(events).toEqual([]);
+    }
+    expect(needsApproval).toHaveBeenCalledOnce();
+  });
+
+  test('takes decisions as they were when resume was called', async () => {
+    const tool = paying();
+    const { agent } = agentWith([calling(pay('a')), 'done'], { tools: [tool] });
+    const decision = { ...yes, args: { amount: 1 } };
+    const runs = [agent.run('go'), agent.resume({ a: decision })];
+    decision.args.amount = 999;
+    await Promise.all(runs);
+    expect(tool.execute.mock.calls).toMatchObject([[{ amount: 1 }, {}]]);
+  });
+
+  test("cancels the calls it resumed when resume's signal fires", async () => {
+    const tools = [
+      manual('slow', { needsApproval: true }),
+      background('job', { needsApproval: true }),
+    ];
+    const [{ agent }, controller] = [
+      agentWith([calling('slow', 'job')], { tools }),
+      new AbortController(),
+    ];
+    await agent.run('go');
+    const resumed = track(agent.resume({ slow: yes, job: yes }, { signal: controller.signal }));
+    await drain();
+    controller.abort();
+    await drain();
+    expect(resumed.error).toBe(controller.signal.reason);
+    expect(tools.map(({ runs }) => runs[0].ctx.signal.aborted)).toEqual([true, true]);
+  });
+
+  test('frees the locks of paused calls that setMessages drops', async () => {
+    const tools = [
+      paying({ lock: 'k' }),
+      instant('look', 'seen', { lock: 'k' }),
+      background('job'),
+    ];
+    const { agent } = agentWith([calling(pay('a'), 'job'), calling('look'), 'done'], { tools });
+    await agent.run('go');
+    agent.setMessages([]);
+    expect((await agent.run('again')).status).toBe('completed');
+  });
+
+  test('is idle while paused, though a job still runs, and takes no given result', async () => {
+    const { agent } = await paused(['job', pay('a')]);
+    const idle = track(agent.idle());
+    const given = [{ toolCallId: 'job', status: 'success', content: 'GIVEN' }];
+    await expect(agent.continueWithAsyncResults(given)).rejects.toThrow(/approval/);
+    await drain();
+    expect(idle.value.status).toBe('needs_approval');
+    expect(statuses(agent.getPendingAsyncTools())).toEqual(['running']);
+  });
+
+  test('denies nothing for a continuation that was waiting its turn at the pause', async () => {
+    const [job, slow] = [background('job'), manual('slow')];
+    const { agent } = agentWith([calling('job', 'slow', pay('a'))], {
+      tools: [job, slow, paying()],
+    });
+    agent.run('go');
+    await job.finish('result');
+    const continuation = track(agent.continueWithAsyncResults());
+    await slow.finish('done');
+    expect(continuation.error.message).toMatch(/approval/);
+    expect(agent.getPendingApprovals()).toHaveLength(1);
   });
 });

@@ -46,6 +46,12 @@ const repaired = [
     '{"either":"007","maybe":null,"n":"7"}',
     '{"either":"007","maybe":null,"n":7}',
   ],
+  [
+    'text that reads as a number where either will do, beside a mistake',
+    z.object({ either: z.union([z.number(), z.string()]), n: z.int() }),
+    '{"either":"7","n":"7"}',
+    '{"either":"7","n":7}',
+  ],
 ];
 
 const refused = [

@@ -54,6 +54,7 @@ describe('text that is cut off or ambiguous never runs, and is replayed as {}', 
     ['{"city":"Oslo","days":[1,2', /cut off/],
     ['{"city":"Oslo"}{"city":"Os', /cut off|two|more than one/],
     ['```json\n{"city":"Oslo",', /cut off/],
+    ['```json\n{"city":"Oslo"}', /cut off/],
     ['{"city": Oslo}', /column|position|offset/],
     ['[{"city":"Oslo"}]', /object/],
     ['42', /object/],
@@ -86,6 +87,16 @@ test("a repair leaves the caller's own object alone", async () => {
   expect(sent.days).toEqual(['1']);
 });
 
+test("a tool that changes its arguments leaves the caller's own object alone", async () => {
+  const sent = { list: [1] };
+  await resultOf({ execute: ({ list }) => list.pop() }, sent);
+  expect(sent).toEqual({ list: [1] });
+});
+
+test("a number in the caller's own object that may have been rounded never becomes text", async () => {
+  expect((await sending({ city: 2 ** 60 })).ran).toEqual([]);
+});
+
 test.each([
   '{"n":1,"deep":{"__proto__":{"polluted":1}}}',
   '{"n":"1","deep":{"__proto__":{"polluted":1}},}',
@@ -107,7 +118,7 @@ describe('a name', () => {
     },
   );
 
-  test.each(['toString', '__proto__', 'forecasts', ''])(
+  test.each(['toString', '__proto__', 'forecasts', 'hourlyforecast', ''])(
     '%j finds none, and lists those there are',
     async (name) => {
       const content = expect.stringMatching(/^Error: .*tools: forecast/);
@@ -119,5 +130,9 @@ describe('a name', () => {
     const executor = Executor.create({ tools: [instant('getUser'), instant('getuser')] });
     const results = await executor.execute([call('GETUSER'), call('getuser')]);
     expect(results).toMatchObject([{ status: 'error' }, { content: 'getuser done' }]);
+  });
+
+  test('is replayed as found even if its arguments cannot be read', async () => {
+    expect((await sending('{"city":', schema, 'FORECAST')).name).toBe('forecast');
   });
 });

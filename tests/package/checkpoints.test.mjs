@@ -14,6 +14,7 @@ import {
   occurrences,
   pluck,
   statuses,
+  throwing,
   toolMessages,
   track,
   useFakeClock,
@@ -170,6 +171,16 @@ test('an abort ends the wait for one', async () => {
   expectValidHistory(agent.messages);
 });
 
+test('an abort ends the wait for one between turns too', async () => {
+  const onCheckpoint = (snapshot) => occurrences(snapshot, 'RESULT') && never();
+  const { agent } = agentWith([calling('a')], { tools: [instant('a', 'RESULT')], onCheckpoint });
+  const run = track(agent.run('go'));
+  await drain();
+  agent.abort(failure);
+  await drain();
+  expect(run.error).toBe(failure);
+});
+
 test('what a failed model call takes back is taken back in the store too', async () => {
   const [kept, job] = [store(), background('job')];
   const options = {
@@ -186,4 +197,59 @@ test('what a failed model call takes back is taken back in the store too', async
   await expect(run).rejects.toBe(failure);
   await agent.idle();
   expect(['UNANSWERED', 'RESULT'].map((text) => occurrences(kept.snapshot, text))).toEqual([0, 1]);
+});
+
+test('an answer is kept though a result was saved while the model wrote it', async () => {
+  const [job, slow, onCheckpoint] = [background('job'), held(), vi.fn()];
+  const options = { tools: [job], onCheckpoint, asyncTools: { autoContinue: false } };
+  const run = agentWith([calling('job'), slow], options).agent.run('go');
+  await job.finish('RESULT');
+  slow.calls[0].resolve({ text: 'ANSWER' });
+  await run;
+  expect(occurrences(onCheckpoint.mock.lastCall, 'ANSWER')).toBe(1);
+});
+
+test('a pause is kept though needsApproval was slow to ask for it', async () => {
+  const [needsApproval, onCheckpoint] = [held(), vi.fn()];
+  const tools = [instant('pay', 'PAID', { needsApproval })];
+  const run = agentWith([calling('pay')], { tools, onCheckpoint }).agent.run('go');
+  await drain();
+  needsApproval.calls[0].resolve(true);
+  await run;
+  const restored = agentWith([], { tools, snapshot: onCheckpoint.mock.lastCall[0] }).agent;
+  expect(restored.getPendingApprovals()).toHaveLength(1);
+});
+
+test('results are stored before the model is asked again, and a failure there fails the run', async () => {
+  const onError = vi.fn();
+  const onCheckpoint = (snapshot) =>
+    occurrences(snapshot, 'RESULT') && drain().then(throwing(failure));
+  const options = { tools: [instant('a', 'RESULT')], onCheckpoint, hooks: { onError } };
+  const { agent, requests } = agentWith([calling('a'), 'ok'], options);
+  await expect(agent.run('go')).rejects.toBe(failure);
+  expect(requests).toHaveLength(1);
+  expect(onError.mock.calls[0]).toMatchObject([failure, { phase: 'onCheckpoint' }]);
+});
+
+test('one that rejects between runs goes to onError, and its revision is offered again', async () => {
+  const [onCheckpoint, onError] = [vi.fn().mockRejectedValueOnce(failure), vi.fn()];
+  const { agent } = agentWith([], { onCheckpoint, hooks: { onError } });
+  for (const content of ['one', 'two']) {
+    agent.setMessages([{ role: 'user', content }]);
+    await drain();
+  }
+  expect(onError.mock.calls).toMatchObject([[failure, { phase: 'onCheckpoint' }]]);
+  expect(onCheckpoint.mock.calls.flat()).toMatchObject([
+    { revision: 1, messages: [{ content: 'one' }] },
+    { revision: 1, messages: [{ content: 'two' }] },
+  ]);
+});
+
+test('destroy saves what was still to be saved, and nothing of its own clearing up', async () => {
+  const [job, onCheckpoint] = [background('job'), vi.fn()];
+  const { agent } = agentWith([calling('job'), 'Wait'], { tools: [job], onCheckpoint });
+  await agent.run('go');
+  agent.on('async:tool:complete', () => agent.destroy());
+  await job.finish('RESULT');
+  expect(occurrences(onCheckpoint.mock.lastCall, 'RESULT')).toBe(1);
 });

@@ -5,7 +5,7 @@ import * as v from 'valibot';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import * as mini from 'zod/mini';
-import { agentWith, call, calling, callsTo, instant, manual, resultOf } from './support.mjs';
+import { agentWith, call, calling, callsTo, instant, manual, pluck, resultOf } from './support.mjs';
 
 const execute = (args) => args;
 const withTool = (fields) => ({ tools: [{ name: 'a', execute, ...fields }] });
@@ -26,7 +26,7 @@ describe('a tool', () => {
 
   test.each([undefined, {}])('with parameters %j takes any object', async (parameters) => {
     const [definition] = Executor.create(withTool({ parameters })).definitions();
-    expect(definition.parameters.type).toBe('object');
+    expect(definition.parameters).toEqual({ type: 'object', properties: {} });
     expect((await resultOf({ parameters, execute }, '{"x":[1]}')).output).toEqual({ x: [1] });
   });
 
@@ -78,6 +78,28 @@ describe('a tool', () => {
     const executor = Executor.create({ tools: [new Counter()] });
     expect(await executor.execute(callsTo('count'))).toMatchObject([{ output: 1 }]);
   });
+
+  test('that is nested may have its options beside execute', () => {
+    const tools = [{ definition: { function: { name: 'a' } }, execute, needsApproval: true }];
+    expect(() => Executor.create({ tools })).toThrow(/onApproval/);
+  });
+
+  test('may spell out the defaults', async () => {
+    const tool = { execute, blocking: true, needsApproval: false };
+    const options = { concurrency: Number.POSITIVE_INFINITY, asyncTools: { maxContinuations: 0 } };
+    expect((await resultOf(tool, {}, options)).status).toBe('success');
+  });
+
+  test("takes null where OpenAPI's nullable allows it", async () => {
+    const parameters = { properties: { q: { type: 'string', nullable: true } }, required: ['q'] };
+    expect((await resultOf({ parameters, execute }, { q: null })).output).toEqual({ q: null });
+  });
+
+  test('has a definition that the caller may change', () => {
+    const executor = Executor.create(withTool());
+    executor.definitions()[0].parameters.title = 'changed';
+    expect(executor.definitions()[0].parameters).not.toHaveProperty('title');
+  });
 });
 
 describe('create names the field and the fix', () => {
@@ -86,14 +108,23 @@ describe('create names the field and the fix', () => {
     ['no name', { tools: [{ execute }] }, /tools\[0\].*name/],
     ['a negative timeout', { timeout: -1 }, /timeout must be/],
     ["a tool's timeout of NaN", withTool({ timeout: Number.NaN }), /\(a\)\.timeout must be/],
+    ['a timeout of 0', { timeout: 0 }, /timeout must be.*Infinity/],
+    ['a negative delay', withTool({ backgroundAfterMs: -1 }), /backgroundAfterMs must be/],
+    ['a retry without attempts', withTool({ retry: { delayMs: 1 } }), /retry needs attempts/],
     ['no slots', { concurrency: 0 }, /concurrency must be/],
-    ['a misspelt option', { concurency: 2 }, /concurency.*concurrency/],
+    ['a misspelt option', { concurency: 2 }, /concurency.*Did you mean concurrency/],
     ['a misspelt hook', { hooks: { onAfterToolcall() {} } }, /onAfterToolcall.*onAfterToolCall/],
     ['a misspelt nested option', { asyncTools: { autocontinue: true } }, /autoContinue/],
     ['a misspelt tool option', withTool({ needApproval: true }), /needApproval.*needsApproval/],
     ['a schema of a string', withTool({ parameters: z.string() }), /parameters.*object/],
     ['an unknown type', withTool({ parameters: { properties: { a: { type: 'str' } } } }), /str/],
     ['a dangling $ref', withTool({ parameters: { properties: { a: { $ref: '#/x' } } } }), /#\/x/],
+    [
+      'required as a flag',
+      withTool({ parameters: { properties: { a: { required: true } } } }),
+      /required must be a list/,
+    ],
+    ['fields without z.object', withTool({ parameters: { q: z.string() } }), /"q".*z\.object/],
     ['bare valibot', withTool({ parameters: v.object({}) }), /toStandardJsonSchema/],
     ['zod/mini', withTool({ parameters: mini.object({}) }), /toJSONSchema/],
     [
@@ -114,6 +145,16 @@ describe('create names the field and the fix', () => {
   test('for an agent with no usable model', () => {
     expect(() => Agent.create({})).toThrow(/model/);
     expect(() => Agent.create({ model: 'some-id' })).toThrow(/connector/);
+    expect(() => Agent.create({ model: { specificationVersion: 'v2' } })).toThrow(/Upgrade.*v2/);
+  });
+
+  test("for an agent's option that an executor would ignore", () => {
+    expect(() => Executor.create({ onCheckpoint() {} })).toThrow(/onCheckpoint is not known/);
+  });
+
+  test('for both messages and a snapshot', () => {
+    const snapshot = agentWith([]).agent.snapshot();
+    expect(() => agentWith([], { snapshot, messages: [] })).toThrow(/not both/);
   });
 });
 
@@ -140,6 +181,40 @@ describe('setTools', () => {
     const { agent, requests } = agentWith([calling('load'), 'ok'], { tools: [load] });
     await agent.run('go');
     expect(requests.map(({ tools }) => tools[0].name)).toEqual(['load', 'loaded']);
+  });
+
+  test('takes a tool that needs approval only where it can get one', () => {
+    const { tools } = withTool({ needsApproval: true });
+    expect(() => Executor.create().setTools(tools)).toThrow(/onApproval/);
+    expect(() => agentWith([]).agent.setTools(tools)).not.toThrow();
+  });
+
+  test('sees a tool that was added to the same list', () => {
+    const tools = [instant('a')];
+    const executor = Executor.create({ tools });
+    tools.push(instant('b'));
+    executor.setTools(tools);
+    expect(pluck(executor.definitions(), 'name')).toEqual(['a', 'b']);
+  });
+
+  test.each([
+    'name',
+    'description',
+    'parameters',
+    'execute',
+    'blocking',
+    'backgroundAfterMs',
+    'timeout',
+    'retry',
+    'lock',
+    'needsApproval',
+    'eager',
+    'toModelOutput',
+  ])('checks again a tool whose %s was changed in place', (option) => {
+    const { tools } = withTool();
+    const executor = Executor.create({ tools });
+    tools[0][option] = -1;
+    expect(() => executor.setTools(tools)).toThrow(`${option} must be`);
   });
 });
 

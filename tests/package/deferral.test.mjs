@@ -1,5 +1,5 @@
 import { Executor } from 'toolrun';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
   advance,
   agentWith,
@@ -11,6 +11,7 @@ import {
   held,
   manual,
   pluck,
+  record,
   statuses,
   track,
   useFakeClock,
@@ -78,9 +79,54 @@ test('an outcome that comes before the tool has deferred is not lost', async () 
   const batch = executor.execute(callsTo('job'));
   await drain();
   const settled = executor.settle('job', { result: 'quick worker' });
+  expect(await executor.settle('job', { result: 'repeat' })).toBe(false);
   await job.finish(job.runs[0].ctx.defer());
   const results = [...(await batch), ...(executor.takeAsyncResults()?.results ?? [])];
   expect([await settled, results.at(-1).content]).toEqual([true, 'quick worker']);
+});
+
+test('settle waits for the after-hook, and one that throws tells onError', async () => {
+  const [hooks, failure] = [{ onAfterToolCall: held(), onError: vi.fn() }, new Error('hook')];
+  const { executor } = await deferred({}, { hooks });
+  const settled = track(executor.settle('job', { result: 'secret' }));
+  await drain();
+  expect(settled.state).toBe('pending');
+  hooks.onAfterToolCall.calls[0].reject(failure);
+  await drain();
+  expect([settled.value, statuses(executor.takeAsyncResults().results)]).toEqual([
+    true,
+    ['withheld'],
+  ]);
+  expect(hooks.onError.mock.calls).toMatchObject([[failure, { toolCallId: 'job' }]]);
+});
+
+test('an abort ends the wait of settle, whose outcome still beats a repeat', async () => {
+  const [onAfterToolCall, controller] = [held(), new AbortController()];
+  const { executor } = await deferred({}, { hooks: { onAfterToolCall } });
+  const settled = track(executor.settle('job', { result: 'first' }, controller));
+  controller.abort();
+  const repeat = track(executor.settle('job', { result: 'repeat' }));
+  await drain();
+  expect([settled.state, repeat.value]).toEqual(['rejected', false]);
+  onAfterToolCall.calls[0].resolve();
+  await drain();
+  expect(executor.takeAsyncResults().results).toMatchObject([{ content: 'first' }]);
+});
+
+test("a deferred call has the background's timeout, from its tool's start", async () => {
+  const job = manual('job');
+  const executor = Executor.create({
+    tools: [job],
+    timeout: 50,
+    asyncTools: { asyncTimeout: 100 },
+  });
+  executor.execute(callsTo('job'));
+  await advance(30);
+  await job.finish(job.runs[0].ctx.defer());
+  await advance(69);
+  expect(executor.hasPendingAsyncTools()).toBe(true);
+  await advance(1);
+  expect(executor.takeAsyncResults().results).toMatchObject([{ status: 'timeout', duration: 100 }]);
 });
 
 test('destroy leaves a deferred call alone', async () => {
@@ -148,4 +194,99 @@ test('a deferred call still holds its lock after a restore', async () => {
   await restored.settle('job', { result: 'done' });
   await drain();
   expect(tools[0].execute).toHaveBeenCalledTimes(2);
+});
+
+describe('after a restore', () => {
+  /** An agent that has deferred the calls a and b, and a way to restore it as it is by then. */
+  async function deferredTwice(turns, options) {
+    const all = { tools: [deferring()], ...options };
+    const { agent } = agentWith(
+      [calling(call('job', 'a'), call('job', 'b')), 'Wait', ...turns],
+      all,
+    );
+    const starts = record(agent, 'execution:start');
+    await agent.run('go', { context: 'first' });
+    const restore = () =>
+      agentWith(['Done'], { ...all, snapshot: JSON.stringify(agent.snapshot()) });
+    return { agent, restore, executionId: starts[0].executionId };
+  }
+
+  test('settle gives the call its context, which a live call keeps from its run', async () => {
+    const onAfterToolCall = vi.fn();
+    const { agent, restore } = await deferredTwice([], { hooks: { onAfterToolCall } });
+    for (const each of [restore().agent, agent])
+      await each.settle('a', { result: 1 }, { context: 'second' });
+    expect(pluck(onAfterToolCall.mock.calls.flat(), 'context')).toEqual(['second', 'first']);
+  });
+
+  test('settle beats a deadline that has passed, and starts those of the other calls', async () => {
+    const lost = await deferredTwice([], { asyncTools: { autoContinue: false } });
+    lost.agent.destroy();
+    const { agent } = lost.restore();
+    await advance(300_000);
+    await agent.settle('a', { result: 'RESULT' });
+    expect(statuses(agent.getPendingAsyncTools()).toSorted()).toEqual(['completed', 'timeout']);
+  });
+
+  test('settle starts a continuation', async () => {
+    const { agent, requests } = (await deferredTwice([])).restore();
+    await agent.settle('a', { result: 'RESULT' });
+    await advance(500);
+    expect(deliveries(requests[0].messages)).toEqual([expect.stringContaining('RESULT')]);
+  });
+
+  test('a cancel ends the call, under the id of the run that started it', async () => {
+    const { restore, executionId } = await deferredTwice([]);
+    const { agent } = restore();
+    const events = record(agent, 'async:tool:cancelled');
+    agent.cancelAsyncTool('a');
+    await drain();
+    expect(events).toMatchObject([{ toolCallId: 'a', executionId }]);
+  });
+
+  test.each([
+    ['was due', (agent) => agent.settle('a', { result: 1 }), 1],
+    ['was only a cancel', (agent) => agent.cancelAsyncTool('a'), 0],
+  ])(
+    'a repeated settle goes on as the lost process would with a result that %s',
+    async (_, end, calls) => {
+      const { agent, restore } = await deferredTwice(['Done']);
+      await end(agent);
+      const restored = restore();
+      expect(await restored.agent.settle('a', { result: 1 })).toBe(false);
+      await advance(500);
+      expect(restored.requests).toHaveLength(calls);
+    },
+  );
+
+  test('continuations still count towards their limit, which is announced once', async () => {
+    const first = await deferredTwice(['One'], { asyncTools: { maxContinuations: 1 } });
+    await first.agent.settle('a', { result: 1 });
+    await advance(500);
+    const { agent, requests } = first.restore();
+    const limits = record(agent, 'async:continuation:limit');
+    for (let repeat = 0; repeat < 2; repeat++) {
+      await agent.settle('b', { result: 2 });
+      await advance(500);
+    }
+    expect([requests.length, limits.length]).toEqual([0, 1]);
+  });
+
+  test('a call without a deadline still has none', async () => {
+    const asyncTools = { asyncTimeout: Number.POSITIVE_INFINITY };
+    const { agent } = (await deferredTwice([], { asyncTools })).restore();
+    await agent.run('hi');
+    await advance(2 ** 33);
+    expect(statuses(agent.getPendingAsyncTools())).toEqual(['running', 'running']);
+  });
+
+  test("a call's id stays taken though the history has been replaced, as it does before", async () => {
+    const { agent } = await deferredTwice([calling(call('job', 'a')), 'Wait']);
+    agent.setMessages([]);
+    const options = { tools: [deferring()], snapshot: agent.snapshot() };
+    for (const each of [agent, agentWith([calling(call('job', 'a')), 'Wait'], options).agent]) {
+      await each.run('again');
+      expect(new Set(pluck(each.getPendingAsyncTools(), 'toolCallId')).size).toBe(3);
+    }
+  });
 });

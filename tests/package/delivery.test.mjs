@@ -10,6 +10,7 @@ import {
   drain,
   held,
   instant,
+  never,
   occurrences,
   pluck,
   statuses,
@@ -135,6 +136,16 @@ describe('a result goes back to the queue, and starts nothing by itself,', () =>
     await advance(10_000);
     expect(onError.mock.calls).toMatchObject([[failure, {}]]);
   });
+
+  test('nor does one that arrived during the run that failed', async () => {
+    const slow = held();
+    const { agent, a, requests } = await waiting([slow, 'Done']);
+    track(agent.run('hi'));
+    await a.finish('ALPHA');
+    slow.calls[0].reject(failure);
+    await advance(10_000);
+    expect([requests.length, agent.getPendingAsyncTools()[0].result]).toEqual([3, 'ALPHA']);
+  });
 });
 
 test('a result that the model answered is not taken back by a later failure', async () => {
@@ -143,6 +154,27 @@ test('a result that the model answered is not taken back by a later failure', as
   await advance(500);
   await agent.resume();
   expect(told('ALPHA')).toBe(1);
+});
+
+describe('idle()', () => {
+  test('rejects for a continuation that failed before it was called, unless a run came between', async () => {
+    const { agent, a, b } = await waiting([failure, failure, 'Hello']);
+    await a.finish('ALPHA');
+    await advance(500);
+    const idle = track(agent.idle());
+    await drain();
+    expect(idle.error).toBe(failure);
+    await b.finish('BETA');
+    await agent.run('hi');
+    expect((await agent.idle()).output_text).toBe('Hello');
+  });
+
+  test('leaves the failure of a run to that run', async () => {
+    const { agent } = agentWith(['Hello', () => drain().then(throwing(failure))]);
+    await agent.run('hi');
+    track(agent.run('again'));
+    expect((await agent.idle()).output_text).toBe('Hello');
+  });
 });
 
 describe('continuing by hand', () => {
@@ -204,5 +236,50 @@ describe('continuing by hand', () => {
     slow.calls[0].resolve(turn);
     expect((await continuation).output_text).toBe('Done');
     expect([(await continuation) === (await run), told('ALPHA')]).toEqual([shared, 1]);
+  });
+
+  test('words given results as the engine would its own', async () => {
+    const { agent } = await waiting(['Done'], manually);
+    const image = { mediaType: 'image/png', data: 'AQID' };
+    await agent.continueWithAsyncResults([
+      { toolCallId: 'a', status: 'success', content: 'Chart', media: [image] },
+      { toolCallId: 'x', toolName: 'remote', status: 'error', content: 'Error: no' },
+      { toolCallId: 'y', toolName: 'remote', status: 'withheld', content: 'It ran' },
+    ]);
+    const [{ text }, media] = deliveries(agent.messages)[0];
+    expect(text.split('\n\n').slice(0, 3)).toEqual([
+      '[Async Tool Results]\nTool "a" (a) completed:\nChart',
+      'Tool "remote" (x) failed:\nError: no',
+      'Tool "remote" (y) completed:\nIt ran',
+    ]);
+    expect(media).toMatchObject(image);
+  });
+
+  test('ends when its signal fires, and keeps a given result as it was given', async () => {
+    const [{ agent }, controller] = [await waiting([never], manually), new AbortController()];
+    const given = [{ toolCallId: 'a', status: 'timeout', content: 'Too slow' }];
+    const continuation = track(
+      agent.continueWithAsyncResults(given, { signal: controller.signal }),
+    );
+    await drain();
+    controller.abort(failure);
+    await drain();
+    expect(continuation.error).toBe(failure);
+    expect(statuses(agent.getPendingAsyncTools())).toEqual(['timeout', 'running']);
+  });
+
+  test("has its own context, or else the latest run's or stream's", async () => {
+    const contexts = [];
+    const hooks = { onBeforeModelCall: ({ context }) => void contexts.push(context) };
+    const { agent } = agentWith(Array(7).fill('ok'), { hooks });
+    const given = [{ toolCallId: 'a', status: 'success', content: 'GIVEN' }];
+    await agent.run('go', { context: 'run' });
+    await agent.continueWithAsyncResults(given);
+    await agent.continueWithAsyncResults(given, { context: 'own' });
+    for (const context of ['stream', undefined]) {
+      await Array.fromAsync(agent.stream('go', { context }));
+      await agent.continueWithAsyncResults(given);
+    }
+    expect(contexts).toEqual(['run', 'run', 'own', 'stream', 'stream', undefined, undefined]);
   });
 });

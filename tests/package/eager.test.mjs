@@ -106,3 +106,22 @@ test('an earlier call that waits for the end of the turn holds up no eager one',
   await midTurn([call('write'), call('read')], { tools });
   expect(tools[1].runs).toHaveLength(1);
 });
+
+test('a call that had to wait for a lock waits for the end of the turn', async () => {
+  const tool = eager('read', { lock: 'k' });
+  const { end } = await midTurn([call('read', 'a'), call('read', 'b')], { tools: [tool] });
+  await tool.finish('first');
+  expect(tool.runs).toHaveLength(1);
+  end.resolve();
+  await drain();
+  expect(tool.runs).toHaveLength(2);
+});
+
+test('the host gets the calls of a turn together, eager or not', async () => {
+  const [tools, onToolExecute] = [[{ name: 'a', eager: true }], vi.fn()];
+  const { end } = await midTurn([call('a', '1'), call('a', '2')], { tools, onToolExecute });
+  expect(onToolExecute).not.toHaveBeenCalled();
+  end.resolve();
+  await drain();
+  expect(onToolExecute.mock.calls).toMatchObject([[{ toolCalls: [{ id: '1' }, { id: '2' }] }]]);
+});

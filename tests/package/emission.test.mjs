@@ -54,6 +54,7 @@ test('an agent emits in order of arrival and records in call order', async () =>
   await advance(490);
   await run;
   expect(events.map(({ result }) => result.content)).toEqual(['fast', 'slow']);
+  expect(events[0].result).toBe(onResult.mock.calls[0][0]);
   expect(pluck(toolMessages(agent.messages), 'content')).toEqual(['slow', 'fast']);
 });
 
@@ -104,6 +105,31 @@ test('a second failure goes to onError, and the batch still resolves', async () 
   expect(await executor.execute(callsTo('a'))).toMatchObject([{ status: 'success' }]);
   expect(onResult).toHaveBeenCalledTimes(2);
   expect(onError.mock.calls).toEqual([[error, expect.objectContaining({ toolCallId: 'a' })]]);
+});
+
+test('execute waits for the second offer too', async () => {
+  const second = held();
+  const onResult = vi.fn(second).mockRejectedValueOnce(new Error('closed'));
+  const batch = track(Executor.create({ tools: [instant('a')], onResult }).execute(callsTo('a')));
+  await drain();
+  expect(batch.state).toBe('pending');
+  second.calls[0].resolve();
+  await drain();
+  expect(batch.state).toBe('resolved');
+});
+
+test('an offer that fails after an abort has ended the batch is still made again', async () => {
+  const [onResult, controller] = [held(), new AbortController()];
+  const batch = Executor.create({ tools: [instant('a')], onResult }).execute(
+    callsTo('a'),
+    controller,
+  );
+  await drain();
+  controller.abort();
+  await batch;
+  onResult.calls[0].reject(new Error('closed'));
+  await drain();
+  expect(onResult.calls).toHaveLength(2);
 });
 
 test('returning false is not a failure', async () => {

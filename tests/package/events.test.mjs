@@ -121,6 +121,49 @@ describe('stream', () => {
     const texts = (await Promise.all(streams)).map((events) => pluck(events, 'text').join(''));
     expect(texts).toEqual(['one', 'two']);
   });
+
+  test('left during a continuation aborts it, and the calls that it started', async () => {
+    const [job, slow] = [background('job'), manual('slow')];
+    const { agent } = agentWith([calling('job'), 'Wait', calling('slow')], { tools: [job, slow] });
+    const stream = agent.stream('go', { untilIdle: true });
+    await job.finish('result');
+    await stream.return();
+    expect(slow.runs[0].ctx.signal.aborted).toBe(true);
+    expect(await stream.next()).toEqual({ done: true, value: undefined });
+  });
+
+  test("throws its signal's reason", async () => {
+    const controller = new AbortController();
+    const events = track(
+      collect(agentWith([never]).agent.stream('go', { signal: controller.signal })),
+    );
+    controller.abort(failure);
+    await drain();
+    expect(events.error).toBe(failure);
+  });
+
+  test.each([
+    ['execution:complete', 'ok'],
+    ['execution:error', failure],
+  ])('has nothing after its own %s', async (last, turn) => {
+    const { agent } = agentWith([calling('job'), 'Wait', turn], { tools: [background('job')] });
+    await agent.run('first');
+    agent.on(last, () => agent.cancelAllAsyncTools());
+    const types = [];
+    await (async () => {
+      for await (const { type } of agent.stream('second')) types.push(type);
+    })().catch(() => {});
+    expect(types.at(-1)).toBe(last);
+  });
+
+  test("with untilIdle has the continuation for an earlier run's job", async () => {
+    const job = background('job');
+    const { agent } = agentWith([calling('job'), 'Wait', 'Hello', 'Done'], { tools: [job] });
+    await agent.run('first');
+    const events = collect(agent.stream('second', { untilIdle: true }));
+    await job.finish('result');
+    expect(pluck(await events, 'text').filter(Boolean)).toEqual(['Hello', 'Done']);
+  });
 });
 
 test('events() only watches, until its signal fires or the agent is destroyed', async () => {
@@ -139,6 +182,13 @@ test('events() only watches, until its signal fires or the agent is destroyed', 
   expect((await open)[0].type).toBe('execution:start');
 });
 
+test('events() is over at once if its signal has fired or the agent is destroyed', async () => {
+  const { agent } = agentWith([]);
+  expect(await collect(agent.events({ signal: AbortSignal.abort() }))).toEqual([]);
+  agent.destroy();
+  expect(await collect(agent.events())).toEqual([]);
+});
+
 describe('a listener', () => {
   const executorWith = (hooks) => Executor.create({ tools: [instant('a')], hooks });
 
@@ -147,9 +197,9 @@ describe('a listener', () => {
     const listeners = [vi.fn(), vi.fn(), vi.fn(), vi.fn()];
     executor.on('tool:result', listeners[0])();
     executor.on('tool:result', listeners[1]);
-    executor.off('tool:result', listeners[1]);
     executor.once('tool:result', listeners[2]);
     executor.on('tool:result', listeners[3]);
+    executor.off('tool:result', listeners[1]);
     await executor.execute(callsTo('a', 'a'));
     expect(listeners.map(({ mock }) => mock.calls.length)).toEqual([0, 0, 1, 2]);
   });
@@ -167,6 +217,8 @@ describe('a listener', () => {
       [failure, {}],
       [failure, {}],
     ]);
+    await executor.execute(callsTo('a'));
+    expect(later).toHaveLength(2);
   });
 
   test('that redacts arguments for a log does not change what runs', async () => {

@@ -8,7 +8,9 @@ import {
   instant,
   never,
   pluck,
+  statuses,
   throwing,
+  toolMessages,
 } from './support.mjs';
 
 const user = { role: 'user', content: 'hi' };
@@ -63,6 +65,30 @@ describe('the history', () => {
     await second.agent.run('go on');
     expect(second.requests[0].messages).toMatchObject([{ id: 7 }, { providerParts }, {}]);
   });
+
+  test('holds no half of a surrogate pair from the user or the model', async () => {
+    const { agent } = agentWith(['a\ud83d', 'ok']);
+    await agent.run('b\ud83d');
+    await agent.run([{ type: 'text', text: 'c\ud83d' }]);
+    const contents = ['b\ufffd', 'a\ufffd', [{ type: 'text', text: 'c\ufffd' }], 'ok'];
+    expect(pluck(agent.messages, 'content')).toEqual(contents);
+  });
+
+  test('holds the whole of a large file', async () => {
+    const { agent } = agentWith(['ok']);
+    const data = Buffer.alloc(100_000, 'toolrun');
+    await agent.run([{ mediaType: 'image/png', data }]);
+    expect(agent.messages[0].content[0].data).toBe(data.toString('base64'));
+  });
+
+  test('stays in a request as it was when the model was asked', async () => {
+    const model = vi.fn(() => ({ text: 'ok' })).mockRejectedValueOnce(new Error('failed'));
+    const { agent } = agentWith([], { model });
+    await expect(agent.run('lost')).rejects.toThrow('failed');
+    await agent.run('go');
+    const asked = model.mock.calls.map(([{ messages }]) => pluck(messages, 'content'));
+    expect(asked).toEqual([['lost'], ['go']]);
+  });
 });
 
 describe('setMessages', () => {
@@ -77,6 +103,7 @@ describe('setMessages', () => {
 
   test.each([
     ['a call with no result', [user, asks]],
+    ['a call with no result before the next message', [user, asks, user]],
     ['a result with no call', [user, answer]],
     ['two results for a call', [user, asks, answer, answer]],
     ['a result that comes late', [user, asks, user, answer]],
@@ -92,6 +119,16 @@ describe('setMessages', () => {
     agent.run('go');
     await drain();
     expect(() => agent.setMessages([])).toThrow(/run/);
+  });
+
+  test('makes of loose messages a read-only history that a provider accepts', () => {
+    const { agent } = agentWith([], { messages: [user, user] });
+    expect(agent.messages).toHaveLength(2);
+    const written = { ...asks, ...calling(call('a', 'a', '{"n":1}')) };
+    agent.setMessages([user, written, { ...answer, content: '' }, written, answer]);
+    expectValidHistory(agent.messages);
+    expect(agent.messages[1].toolCalls[0].arguments).toEqual({ n: 1 });
+    expect(agent.messages.every(Object.isFrozen)).toBe(true);
   });
 });
 
@@ -125,12 +162,13 @@ describe('onBeforeModelCall', () => {
     ]);
   });
 
-  test('keeps a tool that is not active from running', async () => {
+  test('keeps a tool that is not active from running, in that turn only', async () => {
     const tools = [instant('read'), instant('erase')];
-    const hooks = { onBeforeModelCall: () => ({ activeTools: ['read'] }) };
-    const { agent } = agentWith([calling('erase'), 'ok'], { tools, hooks });
+    const hooks = { onBeforeModelCall: vi.fn().mockReturnValueOnce({ activeTools: ['read'] }) };
+    const { agent } = agentWith([calling('erase'), calling('erase'), 'ok'], { tools, hooks });
     await agent.run('go');
-    expect(tools[1].execute).not.toHaveBeenCalled();
+    expect(statuses(toolMessages(agent.messages))).toEqual(['error', 'success']);
+    expect(tools[1].execute).toHaveBeenCalledOnce();
   });
 
   test('that throws fails the run, and the input is taken back', async () => {

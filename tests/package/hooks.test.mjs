@@ -14,6 +14,7 @@ import {
   held,
   instant,
   manual,
+  never,
   occurrences,
   record,
   resultOf,
@@ -47,6 +48,19 @@ test('a call passes through each stage in turn', async () => {
   expect(stages.join(' ')).toBe('validate before needsApproval approval execute after format emit');
 });
 
+test('both hooks get the call and the context, and the after-hook how it went', async () => {
+  const [tool, hooks] = [manual('a'), { onBeforeToolCall: vi.fn(), onAfterToolCall: vi.fn() }];
+  Executor.create({ tools: [tool], hooks }).execute([call('a', 'id', { n: 1 })], {
+    context: 'ann',
+  });
+  await advance(30);
+  await tool.finish('out');
+  const asked = { toolCallId: 'id', toolName: 'a', args: { n: 1 }, context: 'ann' };
+  const outcome = { ok: true, status: 'success', result: 'out', duration: expect.closeTo(30) };
+  expect(hooks.onBeforeToolCall.mock.calls).toEqual([[asked]]);
+  expect(hooks.onAfterToolCall.mock.calls).toEqual([[{ ...asked, ...outcome }]]);
+});
+
 describe('onBeforeToolCall', () => {
   async function answering(verdict, args = '{"n":"1"}') {
     const execute = vi.fn(({ n }) => n);
@@ -68,9 +82,27 @@ describe('onBeforeToolCall', () => {
     [{ args: { n: 'two' } }, { status: 'error', ran: [0, 0] }],
     [{ deny: 'not today' }, { status: 'denied', content: 'Blocked: not today', ran: [0, 0] }],
     [{ deny: '' }, { status: 'denied', ran: [0, 0] }],
+    [{ deny: false }, { output: 1, ran: [1, 1] }],
     [{ result: 0 }, { status: 'success', content: '0', ran: [0, 0] }],
   ])('may answer %j', async (verdict, expected) => {
     expect(await answering(verdict)).toMatchObject(expected);
+  });
+
+  test.each([
+    ['in the background', { blocking: false }],
+    ['that the host runs', { execute: undefined }],
+  ])('may deny a call %s', async (_, own) => {
+    const options = {
+      hooks: { onBeforeToolCall: () => ({ deny: 'no' }) },
+      onToolExecute: throwing(failure),
+    };
+    expect((await resultOf(instant('tool', 1, own), {}, options)).status).toBe('denied');
+  });
+
+  test('may not give arguments that are no object, whatever the schema', async () => {
+    const hooks = { onBeforeToolCall: () => ({ args: 'text' }) };
+    const result = await resultOf(instant('tool', 1, { parameters: z.any() }), {}, { hooks });
+    expect(result.content).toMatch(/^Error: .*object/);
   });
 });
 
@@ -176,10 +208,53 @@ describe('onAfterToolCall', () => {
     await executor.execute(callsTo('job'));
     await job.finish('secret');
     expect(hooks.onError.mock.calls).toMatchObject([[failure, { toolCallId: 'job' }]]);
+    expect(statuses(executor.getPendingAsyncTools())).toEqual(['completed']);
     const taken = executor.takeAsyncResults();
     expect(taken.message).toMatch(/Tool "job" completed:\n.*not available/);
     expect(statuses(taken.results)).toEqual(['withheld']);
     expect(occurrences(taken, 'secret')).toBe(0);
+  });
+
+  test.each([
+    [{}, 'secret'],
+    [{ result: '' }, '(no output)'],
+    [{ result: undefined }, '(no output)'],
+  ])('that answers %o leaves the content %s', async (change, content) => {
+    const hooks = { onAfterToolCall: () => change };
+    expect((await resultOf(instant('tool', 'secret'), {}, { hooks })).content).toBe(content);
+  });
+
+  test('may reword a timeout, which is not ok and stays a timeout', async () => {
+    const hooks = { onAfterToolCall: ({ ok }) => ({ result: `ok is ${ok}` }) };
+    const result = resultOf({ execute: never, timeout: 5 }, {}, { hooks });
+    await advance(5);
+    expect(await result).toMatchObject({ status: 'timeout', content: 'Error: ok is false' });
+  });
+
+  test.each([
+    ['at once', throwing(failure)],
+    ['later', () => drain().then(throwing(failure))],
+  ])('that throws %s after an abort only tells onError', async (_, onAfterToolCall) => {
+    const [hooks, controller] = [{ onAfterToolCall, onError: vi.fn() }, new AbortController()];
+    const batch = Executor.create({ tools: [manual('a')], hooks }).execute(
+      callsTo('a'),
+      controller,
+    );
+    await drain();
+    controller.abort();
+    expect(statuses(await batch)).toEqual(['cancelled']);
+    await drain();
+    expect(hooks.onError.mock.calls).toMatchObject([[failure, { toolCallId: 'a' }]]);
+  });
+
+  test('that has not returned by an abort hides an error too', async () => {
+    const tools = [{ name: 'a', execute: throwing(new Error('secret')) }];
+    const [hooks, controller] = [{ onAfterToolCall: never }, new AbortController()];
+    const batch = Executor.create({ tools, hooks }).execute(callsTo('a'), controller);
+    await drain();
+    controller.abort();
+    expect(statuses(await batch)).toEqual(['withheld']);
+    expect(inspect(await batch)).not.toContain('secret');
   });
 });
 
@@ -207,7 +282,7 @@ describe('a hook that throws', () => {
 
   test('gives up its slot to no call that had not started', async () => {
     const [a, b] = [instant('a'), instant('b')];
-    const hooks = { onAfterToolCall: throwing(failure) };
+    const hooks = { onAfterToolCall: () => drain().then(throwing(failure)) };
     const executor = Executor.create({ tools: [a, b], hooks, concurrency: 1 });
     await expect(executor.execute(callsTo('a', 'b'))).rejects.toBe(failure);
     expect(b.execute).not.toHaveBeenCalled();
@@ -219,12 +294,13 @@ describe('a hook that throws', () => {
     ['onApproval', { needsApproval: true }, { onApproval: () => Promise.reject(failure) }],
     ['lock', { lock: throwing(failure) }, {}],
   ])('as %s leaves the tool unrun', async (phase, own, hooks) => {
-    const [tool, onError] = [instant('a', 1, own), vi.fn()];
-    const executor = Executor.create({ tools: [tool], hooks: { ...hooks, onError } });
+    const [tool, onError, onResult] = [instant('a', 1, own), vi.fn(), vi.fn()];
+    const executor = Executor.create({ tools: [tool], hooks: { ...hooks, onError }, onResult });
     await expect(executor.execute([call('a', '1'), call('a', '2')])).rejects.toBe(failure);
     expect(tool.execute).not.toHaveBeenCalled();
     const results = [{ status: 'skipped' }, { status: 'skipped' }];
     expect(onError.mock.calls).toMatchObject([[failure, { phase, results }]]);
+    expect(onResult.mock.calls.flat()).toMatchObject(results);
   });
 
   test('still rejects with its own value when onError throws too', async () => {
@@ -232,6 +308,15 @@ describe('a hook that throws', () => {
     const hooks = { onBeforeToolCall: throwing(undefined), onError: throwing(failure) };
     await expect(resultOf(instant('tool'), {}, { hooks })).rejects.toBeUndefined();
     expect(log.mock.calls.flat()).toContain(failure);
+    log.mockRestore();
+  });
+
+  test('with no onError is not logged when a promise rejects with it', async () => {
+    const log = vi.spyOn(console, 'error').mockImplementation(() => {});
+    const options = { tools: [instant('a')], hooks: { onBeforeToolCall: throwing(failure) } };
+    await expect(Executor.create(options).execute(callsTo('a'))).rejects.toBe(failure);
+    await expect(agentWith([calling('a')], options).agent.run('go')).rejects.toBe(failure);
+    expect(log).not.toHaveBeenCalled();
     log.mockRestore();
   });
 });

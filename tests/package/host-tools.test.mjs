@@ -9,6 +9,7 @@ import {
   callsTo,
   drain,
   gate,
+  held,
   instant,
   pluck,
   statuses,
@@ -105,6 +106,46 @@ describe('a request', () => {
     expect(request.signal.reason).toBe(controller.signal.reason);
     expect(statuses(batch.value)).toEqual(['success', 'cancelled']);
   });
+
+  test('waits for a call that is slow to prepare', async () => {
+    const cleared = gate();
+    const onBeforeToolCall = ({ toolName }) => toolName === 'a' && cleared.promise;
+    const { requests } = await handedOver({ hooks: { onBeforeToolCall } });
+    cleared.resolve();
+    await drain();
+    expect(requests).toMatchObject([{ toolCalls: [{ id: 'a' }, { id: 'b' }] }]);
+  });
+
+  test('waits for an approved call that is still being saved', async () => {
+    const [approval, onCheckpoint, onToolExecute] = [gate(), held(), vi.fn()];
+    const tools = [{ name: 'a', needsApproval: true }, { name: 'b' }];
+    const hooks = { onApproval: () => approval.promise };
+    agentWith([calling('a', 'b')], { tools, hooks, onCheckpoint, onToolExecute }).agent.run('go');
+    await drain();
+    approval.resolve({ approved: true });
+    await drain();
+    for (const save of onCheckpoint.calls) {
+      save.resolve();
+      await drain();
+    }
+    expect(onToolExecute.mock.calls).toMatchObject([[{ toolCalls: [{ id: 'a' }, { id: 'b' }] }]]);
+  });
+
+  test('holds no lock', async () => {
+    const tools = [{ name: 'a', lock: 'k' }, instant('b', 'ran', { lock: 'k' })];
+    expect((await handedOver({ tools })).emitted()).toEqual(['ran']);
+  });
+
+  test('moves to the background the calls that are not yet reported at backgroundAfterMs', async () => {
+    const tools = ['a', 'b'].map((name) => ({ name, backgroundAfterMs: 100 }));
+    const { executor, batch, request } = await handedOver({ tools });
+    request.onResult(ok('a'));
+    await advance(100);
+    request.resolve([ok('a'), ok('b')]);
+    await drain();
+    expect(statuses(batch.value)).toEqual(['success', 'running']);
+    expect(executor.takeAsyncResults().results).toMatchObject([{ content: 'b done' }]);
+  });
 });
 
 describe('resolve', () => {
@@ -148,6 +189,31 @@ describe('resolve', () => {
     expect(requests).toHaveLength(1);
     await advance(1);
     expect(pluck(requests[1].messages.slice(2), 'content')).toEqual(['final', 'final']);
+  });
+
+  test('counts once after an early report too', async () => {
+    const { batch, request } = await handedOver();
+    request.onResult(ok('a'));
+    request.resolve([ok('a'), ok('b')]);
+    request.reject(failure);
+    await drain();
+    expect(batch.state).toBe('resolved');
+  });
+
+  test('words an error by its content if it has no errorMessage', async () => {
+    const { batch, request } = await handedOver({}, callsTo('a'));
+    request.resolve([{ toolCallId: 'a', status: 'error', content: 'No such file' }]);
+    await drain();
+    expect(batch.value[0].content).toBe('Error: No such file');
+  });
+
+  test('is not undone by a cancel in the same tick', async () => {
+    const tools = [{ name: 'a', blocking: false }];
+    const { executor, request } = await handedOver({ tools }, callsTo('a'));
+    request.resolve([ok('a')]);
+    executor.cancelAsyncTool('a');
+    await drain();
+    expect(executor.takeAsyncResults().results).toMatchObject([{ content: 'a done' }]);
   });
 });
 
@@ -201,6 +267,15 @@ describe('an early report', () => {
     expect(statuses(batch.value)).toEqual(['success', otherwise]);
     expect(emitted()).toHaveLength(2);
     expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test('that resolve repeats is the very object that execute returns', async () => {
+    const onResult = vi.fn();
+    const { batch, request } = await handedOver({ onResult }, callsTo('a'));
+    request.onResult(ok('a'));
+    request.resolve([ok('a')]);
+    await drain();
+    expect(batch.value[0]).toBe(onResult.mock.calls[0][0]);
   });
 });
 

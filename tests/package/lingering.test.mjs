@@ -24,6 +24,12 @@ describe('a script ends by itself', () => {
       'agent.cancelAllAsyncTools()',
       'first',
     ],
+    [
+      "but not before a timeout that comes after a deferred call's deadline",
+      '{ timeout: 100, execute: (_, ctx) => (ctx.context ? never() : ctx.defer()) }',
+      "model.requests.length = 0; await agent.run('again', { context: true })",
+      'first first',
+    ],
     ['after destroy', '{ blocking: false, execute: never }', 'agent.destroy()', 'first'],
     ['while paused', '{ needsApproval: true, execute: never }', '', ''],
     ['with a call deferred', '{ execute: (_, ctx) => ctx.defer() }', 'await agent.idle()', 'first'],
@@ -121,4 +127,11 @@ test('a living agent lets go of outputs and of earlier contexts', async () => {
   expect(references).toHaveLength(3);
   for (const reference of references) expect(await isCollected(reference)).toBe(true);
   expect(agent.messages.at(-1).content).toBe('ok');
+});
+
+test('a living agent lets go of a stream that has ended', async () => {
+  const { agent } = agentWith(['ok']);
+  const reference = new WeakRef(agent.stream('go'));
+  expect(await isCollected(reference)).toBe(true);
+  expect(agent.messages).toHaveLength(2);
 });

@@ -10,6 +10,7 @@ import {
   instant,
   manual,
   pluck,
+  record,
   resultOf,
   statuses,
   throwing,
@@ -38,6 +39,15 @@ describe('content', () => {
     ['one object twice', [shared, shared, new Set([shared])], '[{"n":1},{"n":1},[{"n":1}]]'],
     ['a Map', { m: new Map([['k', new Map([[1, 'v']])]]) }, /"k".*1.*"v"/],
     ['an Error', Object.assign(new RangeError('far'), { code: 7 }), /RangeError.*far.*7/],
+    [
+      'a Map whose keys read the same',
+      new Map([
+        [1, 'a'],
+        ['1', 'b'],
+      ]),
+      /"a".*"b"/,
+    ],
+    ["an Error's cause", new Error('outer', { cause: new Error('inner') }), /outer.*inner/],
     ['a Date', { at: new Date(0) }, '{"at":"1970-01-01T00:00:00.000Z"}'],
     ['a lone surrogate', 'a\ud83db', 'a\ufffdb'],
   ])('of %s', async (_, output, content) => {
@@ -93,8 +103,9 @@ describe('truncation', () => {
     expect(result.output).toBe(output);
   });
 
-  test('leaves content at the limit alone', async () => {
+  test('begins one character past the limit', async () => {
     const output = 'x'.repeat(200);
+    expect((await returning(output, { maxResultChars: 199 })).content).toContain('truncated');
     expect((await returning(output, { maxResultChars: 200 })).content).toBe(output);
   });
 
@@ -110,6 +121,22 @@ describe('truncation', () => {
     const execute = throwing(new Error('x'.repeat(999)));
     const { content } = await resultOf({ execute }, {}, { maxResultChars: 200 });
     expect(content).toMatch(/^Error: x+\n\n… \[truncated: 1006 chars/);
+  });
+
+  test('spares the placeholder', async () => {
+    const { content } = await resultOf(
+      instant('tool', 1, { blocking: false }),
+      {},
+      { maxResultChars: 20 },
+    );
+    expect(content).toMatch(/^Tool tool is executing .* follow-up message\.$/);
+  });
+
+  test('applies to background results too', async () => {
+    const tools = [instant('job', 'x'.repeat(999), { blocking: false })];
+    const executor = Executor.create({ tools, maxResultChars: 200 });
+    await executor.execute(callsTo('job'));
+    expect((await executor.waitForAsyncResults()).message).toContain('[truncated: 999 chars');
   });
 });
 
@@ -168,5 +195,21 @@ describe('calls', () => {
     const batch = executor.execute(callsTo('broken', 'unknown', call('fine', 'x', '{'), 'fine'));
     await broken.fail(new Error('no'));
     expect(statuses(await batch)).toEqual(['error', 'error', 'error', 'success']);
+  });
+
+  test('that stream at once keep their own ids, whichever ends first', async () => {
+    const part = (type, id, fields) => ({ type, id, name: 'echo', ...fields });
+    const parts = [
+      ...['same', 'same', 'other'].map((id) => part('tool-call-start', id)),
+      part('tool-call-delta', 'same', { delta: '{' }),
+      ...['other', 'same', 'same'].map((id) => part('tool-call', id)),
+      { type: 'finish' },
+    ];
+    const { agent } = agentWith([parts, 'ok'], { tools: [echo] });
+    const events = record(agent, 'tool:call:start', 'tool:call:delta');
+    await agent.run('go');
+    const [first, second, other, delta] = pluck(events, 'toolCallId');
+    expect(delta).toBe(second);
+    expect(pluck(agent.messages[1].toolCalls, 'id')).toEqual([other, first, second]);
   });
 });

@@ -9,8 +9,10 @@ import {
   held,
   instant,
   manual,
+  never,
   pluck,
   record,
+  resultOf,
   statuses,
   throwing,
   track,
@@ -23,8 +25,8 @@ const started = ({ runs }) => runs.map(({ ctx }) => ctx.toolCallId).join('');
 const each = (name, ids) => [...ids].map((id) => call(name, id));
 
 describe('slots', () => {
-  test('are unlimited by default', async () => {
-    const work = manual('work');
+  test.each([true, false])('are unlimited by default, with blocking %s', async (blocking) => {
+    const work = manual('work', { blocking });
     Executor.create({ tools: [work] }).execute(each('work', 'x'.repeat(500)));
     await drain();
     expect(work.runs).toHaveLength(500);
@@ -52,6 +54,15 @@ describe('slots', () => {
     expect(started(job)).toBe('x');
     await job.finish();
     expect(started(job)).toBe('xy');
+  });
+
+  test('go to a waiting call before one that comes just as they are freed', async () => {
+    const work = manual('work');
+    const executor = Executor.create({ tools: [work], concurrency: 1 });
+    const onResult = () => void executor.execute(each('work', 'c'));
+    executor.execute(each('work', 'ab'), { onResult });
+    await work.finish();
+    expect(started(work)).toBe('ab');
   });
 });
 
@@ -141,11 +152,31 @@ describe('locks', () => {
     expect(batch.state).toBe('pending');
     await advance(1);
     expect(statuses(batch.value)).toEqual(['timeout', 'skipped']);
+    expect(batch.value[1].content).toContain('did not run');
     executor.execute([edit('c', 'x')]);
     await advance(50);
     expect(started(tool)).toBe('a');
     await tool.finish('at last');
     expect(started(tool)).toBe('ac');
+  });
+
+  test('give a waiting call its whole timeout again behind each tool that outlives its own', async () => {
+    const tool = locking({ timeout: 100 });
+    Executor.create({ tools: [tool] }).execute([...'abc'].map((id) => edit(id, 'x')));
+    await advance(150);
+    await tool.finish('late');
+    await advance(199);
+    await tool.finish('late');
+    expect(started(tool)).toBe('abc');
+  });
+
+  test('hold up no call whose lock gives no key', async () => {
+    const tool = locking();
+    const onBeforeToolCall = ({ toolCallId }) => toolCallId === 'a' && never();
+    const executor = Executor.create({ tools: [tool], hooks: { onBeforeToolCall } });
+    executor.execute([edit('a', 'x'), edit('b'), edit('c')]);
+    await drain();
+    expect(started(tool)).toBe('bc');
   });
 });
 
@@ -153,12 +184,14 @@ describe('retry', () => {
   const retry = { attempts: 3, delayMs: 100 };
 
   test('doubles its delay, keeps its key, and gives one result', async () => {
-    const [flaky, onAfterToolCall] = [manual('flaky', { retry }), vi.fn()];
+    const flaky = manual('flaky', { retry: { ...retry, attempts: 4 } });
+    const onAfterToolCall = vi.fn();
     const executor = Executor.create({ tools: [flaky], hooks: { onAfterToolCall } });
     const batch = executor.execute(callsTo('flaky'));
     for (const [attempts, delay] of [
       [1, 100],
       [2, 200],
+      [3, 400],
     ]) {
       await flaky.fail(new Error('early'));
       await advance(delay - 1);
@@ -203,6 +236,20 @@ describe('retry', () => {
     expect(vi.getTimerCount()).toBe(0);
     expect(flaky.runs).toHaveLength(1);
   });
+
+  test.each([true, false])(
+    'with blocking %s keeps its lock, and ends at a success',
+    async (blocking) => {
+      const flaky = manual('flaky', { retry, lock: 'k', blocking });
+      Executor.create({ tools: [flaky] }).execute(each('flaky', 'xy'));
+      await flaky.fail(new Error('early'));
+      await advance(100);
+      expect(started(flaky)).toBe('xx');
+      await flaky.finish('done');
+      await advance(1000);
+      expect(started(flaky)).toBe('xxy');
+    },
+  );
 });
 
 describe('backgroundAfterMs', () => {
@@ -229,16 +276,54 @@ describe('backgroundAfterMs', () => {
     expect(statuses(executor.takeAsyncResults().results)).toEqual(['success', 'timeout']);
     expect(started(tool)).toBe('xy');
   });
+
+  test.each([
+    [0, 'running'],
+    [50, 'running'],
+    [51, 'timeout'],
+  ])('of %i, under a timeout of 50, gives %s', async (backgroundAfterMs, status) => {
+    const batch = track(resultOf({ execute: never, backgroundAfterMs }, {}, { timeout: 50 }));
+    await advance(50);
+    expect(batch.value.status).toBe(status);
+  });
+
+  test('counts from the first attempt, as startTime does', async () => {
+    const tool = manual('a', { backgroundAfterMs: 100, retry: { attempts: 2, delayMs: 10 } });
+    const [executor, startTime] = [Executor.create({ tools: [tool] }), Date.now()];
+    executor.execute(callsTo('a'));
+    await advance(50);
+    await tool.fail(new Error('early'));
+    await advance(50);
+    expect(executor.getPendingAsyncTools()).toMatchObject([{ status: 'running', startTime }]);
+  });
+
+  test('takes a background slot', async () => {
+    const [tool, job] = [manual('a', { backgroundAfterMs: 100 }), background('job')];
+    const executor = Executor.create({ tools: [tool, job], asyncTools: { concurrency: 1 } });
+    executor.execute(callsTo('a'));
+    await advance(100);
+    await executor.execute(each('job', 'x'));
+    expect(started(job)).toBe('');
+    await tool.finish();
+    expect(started(job)).toBe('x');
+  });
+
+  test('frees no lock', async () => {
+    const tool = manual('a', { backgroundAfterMs: 100, lock: 'k' });
+    Executor.create({ tools: [tool] }).execute(each('a', 'xy'));
+    await advance(100);
+    expect(started(tool)).toBe('x');
+  });
 });
 
-test('progress is an event while the tool runs, and nothing after', async () => {
+test.each(['finish', 'fail'])('progress is an event until the tool comes to %s', async (end) => {
   const tool = manual('a');
   const executor = Executor.create({ tools: [tool] });
   const events = record(executor, 'tool:progress');
   executor.execute(callsTo('a'));
   await drain();
   tool.runs[0].ctx.progress(50);
-  await tool.finish();
+  await tool[end]();
   tool.runs[0].ctx.progress(100);
   expect(pluck(events, 'data')).toEqual([50]);
 });

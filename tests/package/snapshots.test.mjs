@@ -67,6 +67,12 @@ test('the revision rises with each change, across restores too', async () => {
   expect(revisions).toEqual([...new Set(revisions)].toSorted((a, b) => a - b));
 });
 
+test('a snapshot is a copy, which its holder may change', async () => {
+  const { agent } = agentWith([], { messages: [{ role: 'user', content: 'hi' }] });
+  agent.snapshot().messages[0].content = 'changed';
+  expect(agent.snapshot().messages).toEqual([{ role: 'user', content: 'hi' }]);
+});
+
 describe('a restored agent', () => {
   test('starts nothing, and then goes on without running anything twice', async () => {
     const { agent, tools } = await busy();
@@ -208,6 +214,26 @@ describe('a restored agent', () => {
       }
     }
   });
+
+  test('tells apart calls that had ended, were running and had not started', async () => {
+    const tools = [instant('ended'), manual('slow', { lock: 'k' })];
+    const turn = calling('ended', 'slow', call('slow', 'waiting'));
+    const { agent } = agentWith([turn], { tools, hooks: { onAfterToolCall: never } });
+    agent.run('go');
+    await drain();
+    const { messages } = agentWith([], { tools, snapshot: stored(agent) }).agent;
+    expect(statuses(toolMessages(messages))).toEqual(['withheld', 'cancelled', 'skipped']);
+  });
+
+  test("gives a paused call what its schema makes of a hook's arguments", async () => {
+    const parameters = z.object({ at: z.number().transform((ms) => new Date(ms)) });
+    const tools = [instant('pay', 'paid', { needsApproval: true, parameters })];
+    const hooks = { onBeforeToolCall: () => ({ args: { at: 2 } }) };
+    const { agent } = agentWith([calling(call('pay', 'pay', { at: 1 }))], { tools, hooks });
+    await agent.run('go');
+    await agentWith(['Done'], { tools, snapshot: stored(agent) }).agent.resume({ pay: yes });
+    expect(tools[0].execute.mock.calls[0][0]).toEqual({ at: new Date(2) });
+  });
 });
 
 describe('a snapshot is refused, with the cause named, when', () => {
@@ -215,6 +241,7 @@ describe('a snapshot is refused, with the cause named, when', () => {
 
   test.each([
     ['it is newer', (snapshot) => ({ ...snapshot, version: 2 }), /version.*2|newer/],
+    ['it is newer, and of another shape', () => ({ version: 2 }), /newer/],
     ['it has no version', ({ version: _, ...rest }) => rest, /version/],
     ['it is null', () => null, /not an object/],
     ['its text is cut short', (snapshot) => JSON.stringify(snapshot).slice(0, -40), /JSON/],

@@ -11,6 +11,7 @@ import {
   instant,
   manual,
   never,
+  pluck,
   statuses,
   track,
   useFakeClock,
@@ -72,6 +73,28 @@ describe('a timeout', () => {
     await batch;
     expect(vi.getTimerCount()).toBe(0);
     expect(quick.runs[0].ctx.signal.aborted).toBe(false);
+  });
+
+  test('frees the slot while the after-hook is still at work', async () => {
+    const [slow, hooks] = [manual('slow'), { onAfterToolCall: never }];
+    const executor = Executor.create({ tools: [slow], timeout: 100, concurrency: 1, hooks });
+    executor.execute([call('slow', '1'), call('slow', '2')]);
+    await advance(100);
+    expect(slow.runs).toHaveLength(2);
+  });
+
+  test("never gives a late value to a later batch's call", async () => {
+    const slow = manual('slow');
+    const executor = Executor.create({ tools: [slow], timeout: 100 });
+    const calls = callsTo(...Array(20).fill('slow'));
+    executor.execute(calls);
+    await advance(100);
+    for (const run of slow.runs) run.resolve('late');
+    await drain();
+    const later = executor.execute([...calls, ...calls]);
+    await drain();
+    for (const run of slow.runs) run.resolve('own');
+    expect(new Set(pluck(await later, 'content'))).toEqual(new Set(['own']));
   });
 });
 
@@ -147,7 +170,38 @@ describe('an abort', () => {
     await job.finish('done');
     expect(executor.takeAsyncResults().results).toMatchObject([{ content: 'done' }]);
   });
+
+  test('from a tool:start listener still keeps the tool from running', async () => {
+    const [tool, controller] = [instant('a'), new AbortController()];
+    const executor = Executor.create({ tools: [tool] });
+    executor.on('tool:start', () => controller.abort());
+    expect(statuses(await executor.execute(callsTo('a'), controller))).toEqual(['skipped']);
+    expect(tool.execute).not.toHaveBeenCalled();
+  });
 });
+
+test.each([
+  ['an abort', true, (_, controller) => controller.abort()],
+  ['a cancel', false, (executor) => executor.cancelAsyncTool('a')],
+])(
+  '%s as the tool returns either fires its signal or keeps its result',
+  async (_, blocking, stop) => {
+    const seen = new Set();
+    for (let ticks = 0; ticks < 6; ticks++) {
+      const [tool, controller] = [manual('a', { blocking }), new AbortController()];
+      const executor = Executor.create({ tools: [tool] });
+      const batch = executor.execute(callsTo('a'), controller);
+      await drain();
+      tool.runs[0].resolve('done');
+      for (let tick = 0; tick < ticks; tick++) await null;
+      stop(executor, controller);
+      await drain();
+      const [{ status }] = executor.takeAsyncResults()?.results ?? (await batch);
+      seen.add(`${status}, signalled: ${tool.runs[0].ctx.signal.aborted}`);
+    }
+    expect([...seen]).toEqual(['cancelled, signalled: true', 'success, signalled: false']);
+  },
+);
 
 test('destroy stops all work, clears its timers and refuses more', async () => {
   const [stuck, job] = [manual('stuck'), background('job')];

@@ -1,7 +1,7 @@
 import { LLMock } from '@copilotkit/aimock';
 import { Agent } from 'toolrun';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { gate, providers, start } from './providers.mjs';
+import { gate, provider, providers, start } from './providers.mjs';
 import { say } from './wire.mjs';
 
 const PLACEHOLDER =
@@ -121,5 +121,29 @@ describe.each(providers)('$name', (provider) => {
       ['same', 'same', second, second].map((id) => `"${id}"`),
     );
     expect(sent.match(/"name":"no.*?"/g)).toEqual(Array(2).fill('"name":"no_such_tool"'));
+  });
+});
+
+describe('a history that has changed is sent as it is now', () => {
+  const texts = ({ messages }) => messages.map(({ content }) => content);
+
+  test('after setMessages', async () => {
+    const { agent, requests } = await start(provider('OpenAI Chat'), [say('One'), say('Two')]);
+    await agent.run('Secret');
+    agent.setMessages([{ role: 'user', content: 'Summary' }]);
+    await agent.run('Go');
+    expect(texts(requests[1])).toEqual(['Summary', 'Go']);
+  });
+
+  test('after a hook has edited its own messages in place', async () => {
+    const messages = [{ role: 'user', content: 'First' }];
+    const hooks = { onBeforeModelCall: () => ({ messages }) };
+    const { agent, requests } = await start(provider('OpenAI Chat'), [say('One'), say('Two')], {
+      hooks,
+    });
+    await agent.run('Go');
+    messages[0].content = 'Second';
+    await agent.run('Go');
+    expect(requests.map(texts)).toEqual([['First'], ['Second']]);
   });
 });

@@ -81,9 +81,27 @@ describe.each(providers)('$name', (provider) => {
     expect(send.mock.calls.map(([args]) => args)).toEqual([{}]);
   });
 
+  test('a whole `{}` runs even if the turn was cut off after it', async () => {
+    const { agent, send } = await setUp([
+      { blocks: [call('a', '{}')], finish: 'length' },
+      say('Done'),
+    ]);
+    await agent.run('Hi');
+    expect(send).toHaveBeenCalledOnce();
+  });
+
   test('text that is cut off is incomplete', async () => {
     const { agent } = await setUp([{ ...say('Once upon'), finish: 'length' }]);
     expect(await agent.run('Hi')).toMatchObject({ status: 'incomplete', output_text: 'Once upon' });
+  });
+
+  test('an abort closes a connection on which nothing has come yet', async () => {
+    const { agent, closed } = await setUp([{ blocks: [], hold: gate() }]);
+    const run = agent.run('Hi');
+    while (closed.length === 0) await new Promise(setImmediate);
+    agent.abort();
+    await expect(run).rejects.toThrow('aborted');
+    await closed[0];
   });
 
   test('an abort closes the connection', async () => {
@@ -103,3 +121,20 @@ test.each(['Anthropic', 'OpenAI Chat', 'OpenAI Responses'])(
     expect((await agent.run('Hi')).output_text).toBe('Hello');
   },
 );
+
+test('Anthropic is told which calls failed, and one that is withheld did not', async () => {
+  const fail = () => Promise.reject(new Error('no'));
+  const tools = [
+    { name: 'send', execute: ({ to }) => (to ? 'sent' : fail()), toModelOutput: fail },
+  ];
+  const turns = [{ blocks: [call('a', '{}'), call('b')] }, say('Sorry')];
+  const { agent, requests } = await start(provider('Anthropic'), turns, {
+    tools,
+    hooks: { onError() {} },
+  });
+  await agent.run('Hi');
+  expect(requests[1].messages[2].content.map(({ is_error }) => is_error)).toEqual([
+    true,
+    undefined,
+  ]);
+});

@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { MockLanguageModelV4 } from 'ai/test';
+import { Agent } from 'toolrun';
+import { describe, expect, test, vi } from 'vitest';
 import { provider, start } from './providers.mjs';
 import { say } from './wire.mjs';
 
@@ -99,4 +101,61 @@ test('text that a hook edits is sent as edited, between the reasoning and the ca
     { type: 'text', text: 'The PIN is ….' },
     toolUse('a'),
   ]);
+});
+
+describe('of what the specification lets any provider stream', () => {
+  /** Streams these parts in each turn, and never closes the stream. */
+  async function streaming(parts) {
+    const finishReason = { unified: 'stop', raw: 'stop' };
+    const finish = { type: 'finish', finishReason, usage: { inputTokens: {}, outputTokens: {} } };
+    const start = (stream) => {
+      for (const part of [...parts, finish]) stream.enqueue(part);
+    };
+    const cancel = vi.fn();
+    const doStream = async () => ({ stream: new ReadableStream({ start, cancel }) });
+    const model = new MockLanguageModelV4({ doStream });
+    const agent = Agent.create({ model, tools, maxIterations: 1 });
+    for (const input of ['Go', 'More']) await agent.run(input);
+    return { agent, cancel, sentBack: model.doStreamCalls[1].prompt[1].content };
+  }
+
+  test('blocks of every kind go back, each with all of its data', async () => {
+    const thought = (text) => [
+      { type: 'reasoning-start', id: '0', providerMetadata: { p: { item: text } } },
+      { type: 'reasoning-delta', id: '0', delta: text },
+      { type: 'reasoning-end', id: '0', providerMetadata: { p: { signature: text } } },
+    ];
+    const file = { type: 'file', mediaType: 'image/png', data: { type: 'data', data: 'AQID' } };
+    const custom = { type: 'custom', kind: 'p.summary' };
+    const text = { type: 'text-delta', id: '1', delta: 'Here' };
+    const { sentBack } = await streaming([...thought('a'), ...thought('b'), custom, file, text]);
+    const signed = (text) => ({
+      type: 'reasoning',
+      text,
+      providerOptions: { p: { item: text, signature: text } },
+    });
+    expect(sentBack).toEqual([
+      signed('a'),
+      signed('b'),
+      custom,
+      file,
+      { type: 'text', text: 'Here' },
+    ]);
+  });
+
+  test('a call that the provider ran itself is not run again', async () => {
+    const part = {
+      type: 'tool-call',
+      toolCallId: 'a',
+      toolName: 'look',
+      input: '{}',
+      providerExecuted: true,
+    };
+    const { agent } = await streaming([part]);
+    expect(agent.messages.filter(({ role }) => role === 'tool')).toEqual([]);
+  });
+
+  test('a stream that stays open after its finish is let go', async () => {
+    expect((await streaming([])).cancel).toHaveBeenCalledTimes(2);
+  });
 });
