@@ -13,6 +13,7 @@ import {
   never,
   occurrences,
   pluck,
+  record,
   statuses,
   throwing,
   track,
@@ -181,10 +182,10 @@ describe('continuing by hand', () => {
   test('follows idle(), which waits for every result', async () => {
     const { agent, a, b, requests } = await waiting(['Done'], manually);
     await expect(agent.continueWithAsyncResults()).rejects.toThrow('No async results to deliver');
-    const idle = track(agent.idle());
+    const [idle, limits] = [track(agent.idle()), record(agent, 'async:continuation:limit')];
     await a.finish('ALPHA');
     await advance(10_000);
-    expect(idle.state).toBe('pending');
+    expect([idle.state, limits]).toEqual(['pending', []]);
     await b.finish('BETA');
     expect([idle.value.output_text, requests.length]).toEqual(['Wait', 2]);
     const first = agent.continueWithAsyncResults();
