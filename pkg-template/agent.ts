@@ -68,7 +68,10 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
 
   /** Goes on from the history: after a pause, with these decisions, or after a failed model call. */
   resume(decisions: ApprovalDecisions = {}, options?: RunOptions<Context>): Promise<AgentResponse> {
-    return this.request(Request.Resume, this.#inherit(options), () => decisionsOf(decisions));
+    return this.request(Request.Resume, options, (execution) => {
+      this.#shareContext(execution);
+      return decisionsOf(decisions);
+    });
   }
 
   /** Delivers the queued background results, and any given, which replace calls of the same id. */
@@ -76,9 +79,10 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
     results?: readonly (ToolResult | ToolExecuteResult)[],
     options?: RunOptions<Context>,
   ): Promise<AgentResponse> {
-    const outcomes = (execution: Execution): unknown =>
-      givenOutcomes(results ?? [], execution, this.#bridge);
-    return this.request(Request.Continue, this.#inherit(options), outcomes);
+    return this.request(Request.Continue, options, (execution) => {
+      this.#shareContext(execution);
+      return givenOutcomes(results ?? [], execution, this.#bridge);
+    });
   }
 
   /**
@@ -91,8 +95,9 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
   ): AsyncIterableIterator<AgentEvent, undefined> {
     const resuming = isRecord(input) && 'resume' in input;
     const argument = resuming ? decisionsOf(input.resume) : userContent(input, 'input');
-    if (!resuming) this.#context = options?.context;
-    const execution = new Execution(this.#inherit(options));
+    const execution = new Execution(options);
+    if (resuming) this.#shareContext(execution);
+    else this.#context = execution.context;
     const stream = new EventStream(() => {
       untap();
       execution.abort(new DOMException('The stream was left', 'AbortError'));
@@ -153,9 +158,9 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
     return this.#bridge.snapshot();
   }
 
-  #inherit(options: RunOptions | undefined): RunOptions {
-    if (options?.context !== undefined) this.#context = options.context;
-    return { ...options, context: this.#context };
+  #shareContext(execution: Execution): void {
+    if (execution.context === undefined) execution.context = this.#context;
+    else this.#context = execution.context;
   }
 }
 

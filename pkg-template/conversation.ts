@@ -1,7 +1,7 @@
 import type { HookBridge } from './bridge/hooks.js';
 import { Execution } from './link/execution.js';
 import { refuse, refuseUnknown } from './setup/check.js';
-import { checkOptions, engineSettings, type Options } from './setup/options.js';
+import { checkOptions, engineSettings, type Kept, keep, type Options } from './setup/options.js';
 import { Toolset } from './setup/toolset.js';
 import type { Outcome } from './state/request.js';
 import type { AgentEvents, Listener, ToolEvents } from './types/events.js';
@@ -36,14 +36,14 @@ const EVENTS = Object.keys({
 
 /** @internal Starts the engine's half of a conversation, and gives the bridge to it. */
 export function connect<B extends HookBridge>(
-  Kind: new (core: Core, options: Options, toolset: Toolset) => B,
+  Kind: new (core: Core, options: Kept, toolset: Toolset) => B,
   options: Options,
   isAgent: boolean,
 ): B {
   checkOptions(options, isAgent);
   const toolset = Toolset.of(options.tools ?? [], options, isAgent);
   load();
-  return new Kind(new Core(engineSettings(options), isAgent), { ...options }, toolset);
+  return new Kind(new Core(engineSettings(options), isAgent), keep(options), toolset);
 }
 
 /** What an `Executor` and an `Agent` share: tools, events and background calls. */

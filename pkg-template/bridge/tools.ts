@@ -3,7 +3,7 @@
 import type { Execution } from '../link/execution.js';
 import { type Answer, Link, Wait } from '../link/link.js';
 import { type Entry, isLockKeys } from '../setup/entry.js';
-import type { Options } from '../setup/options.js';
+import type { Kept } from '../setup/options.js';
 import { describeIssues, type Validation } from '../setup/schema.js';
 import type { Toolset } from '../setup/toolset.js';
 import type { Call, Reading } from '../state/call.js';
@@ -27,7 +27,7 @@ export class ToolBridge extends Link {
 
   constructor(
     core: Core,
-    readonly options: Options,
+    readonly options: Kept,
     public toolset: Toolset,
   ) {
     super(core);

@@ -17,7 +17,7 @@ type Request = {
 
 /** One batch, run, continuation or wait: who asked for it, and the promise they hold. */
 export class Execution {
-  readonly context: unknown;
+  context: unknown;
   readonly onResult: OnResult | undefined;
   /** The text of its last turn. */
   text: string | undefined;

@@ -59,6 +59,22 @@ export function checkOptions(options: Options, isAgent: boolean): void {
   check(() => 'options', options, isAgent ? AGENT : EXECUTOR);
 }
 
+/** What a conversation uses of its options after `create`. It keeps no history or snapshot alive. */
+export type Kept = Pick<
+  Options,
+  'hooks' | 'onResult' | 'onToolExecute' | 'onCheckpoint' | 'instructions'
+>;
+
+export function keep({
+  hooks,
+  onResult,
+  onToolExecute,
+  onCheckpoint,
+  instructions,
+}: Options): Kept {
+  return { hooks, onResult, onToolExecute, onCheckpoint, instructions };
+}
+
 /** What the engine reads of the options. What is undefined gets the engine's default. */
 export function engineSettings(options: Options): object {
   const { asyncTools, hooks } = options;

@@ -3,7 +3,7 @@ import { sharedPrefix } from '../values/data.js';
 import { Flag } from '../wasm/index.js';
 import { refuse, refuseUnknown } from './check.js';
 import { Entry } from './entry.js';
-import type { Options } from './options.js';
+import type { Kept } from './options.js';
 
 const known = new WeakMap<object, Toolset>();
 
@@ -27,7 +27,7 @@ export class Toolset {
   }
 
   /** Checks tools, and that a conversation with these options can run them. */
-  static of(tools: readonly AnyTool[], options: Options, canPause: boolean): Toolset {
+  static of(tools: readonly AnyTool[], options: Kept, canPause: boolean): Toolset {
     if (!Array.isArray(tools)) refuse('tools', 'must be an array.');
     const entries = Array.from(tools).map(Entry.of);
     let toolset = known.get(tools);

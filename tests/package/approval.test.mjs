@@ -263,7 +263,7 @@ describe('an agent without onApproval', () => {
       new AbortController(),
     ];
     await agent.run('go');
-    const resumed = track(agent.resume({ slow: yes, job: yes }, { signal: controller.signal }));
+    const resumed = track(agent.resume({ slow: yes, job: yes }, controller));
     await drain();
     controller.abort();
     await drain();

@@ -259,9 +259,7 @@ describe('continuing by hand', () => {
   test('ends when its signal fires, and keeps a given result as it was given', async () => {
     const [{ agent }, controller] = [await waiting([never], manually), new AbortController()];
     const given = [{ toolCallId: 'a', status: 'timeout', content: 'Too slow' }];
-    const continuation = track(
-      agent.continueWithAsyncResults(given, { signal: controller.signal }),
-    );
+    const continuation = track(agent.continueWithAsyncResults(given, controller));
     await drain();
     controller.abort(failure);
     await drain();

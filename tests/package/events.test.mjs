@@ -134,9 +134,7 @@ describe('stream', () => {
 
   test("throws its signal's reason", async () => {
     const controller = new AbortController();
-    const events = track(
-      collect(agentWith([never]).agent.stream('go', { signal: controller.signal })),
-    );
+    const events = track(collect(agentWith([never]).agent.stream('go', controller)));
     controller.abort(failure);
     await drain();
     expect(events.error).toBe(failure);

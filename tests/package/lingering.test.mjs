@@ -129,6 +129,13 @@ test('a living agent lets go of outputs and of earlier contexts', async () => {
   expect(agent.messages.at(-1).content).toBe('ok');
 });
 
+test('a living agent lets go of the snapshot that it was made from', async () => {
+  const reference = new WeakRef(agentWith([]).agent.snapshot());
+  const { agent } = agentWith(['ok'], { snapshot: reference.deref() });
+  expect(await isCollected(reference)).toBe(true);
+  expect((await agent.run('go')).output_text).toBe('ok');
+});
+
 test('a living agent lets go of a stream that has ended', async () => {
   const { agent } = agentWith(['ok']);
   const reference = new WeakRef(agent.stream('go'));

@@ -13,6 +13,7 @@ test.each([
   ['background', create({ background: true }), /background is called blocking/],
   ['bare fields', create({ parameters: { city: { type: 'string' } } }), /"city" belongs in/],
   ['a bare signal', () => Executor.create().execute([], signal), /\{ signal \}/],
+  ['a bare signal to resume', () => agentWith([]).agent.resume({}, signal), /\{ signal \}/],
   ['abortSignal', () => agentWith([]).agent.run('go', { abortSignal: signal }), /called signal/],
   [
     'a history as input',

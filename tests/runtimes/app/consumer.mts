@@ -2,8 +2,13 @@
 
 import {
   Agent,
+  type AgentResponse,
+  type AsyncToolConfig,
   Executor,
+  type PendingAsyncTool,
   type ToolContext,
+  type ToolExecuteBatchRequest,
+  type ToolExecuteResult,
   type ToolFunction,
   type ToolResult,
   tool,
@@ -101,3 +106,18 @@ export async function use(): Promise<void> {
   // @ts-expect-error: a misspelt option
   Executor.create({ concurency: 2 });
 }
+
+const asyncTools: AsyncToolConfig = { autoContinue: false };
+const hosted = Agent.create({
+  model: scriptedModel([]),
+  asyncTools,
+  onToolExecute({ toolCalls, resolve }: ToolExecuteBatchRequest) {
+    resolve(
+      toolCalls.map(
+        ({ id }): ToolExecuteResult => ({ toolCallId: id, status: 'success', content: '' }),
+      ),
+    );
+  },
+});
+is<Promise<AgentResponse>>()(hosted.run('Go'));
+is<PendingAsyncTool[]>()(hosted.getPendingAsyncTools());
