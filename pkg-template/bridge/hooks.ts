@@ -29,7 +29,7 @@ export class HookBridge extends ResultBridge {
       const deny = approved === false ? (reason ?? true) : verdict.deny;
       if (deny !== undefined && deny !== null && deny !== false) return this.#deny(deny);
       if ('result' in verdict) return this.answer(Tag.Replace, verdict.result);
-      return args === undefined ? Tag.Ok : this.#edit(args);
+      return args === undefined ? Tag.Ok : this.#edit(Tag.Edit, args);
     });
   }
 
@@ -100,14 +100,14 @@ export class HookBridge extends ResultBridge {
   }
 
   #verdict(decision: unknown): Answer {
-    const { approved, args, reason } = isRecord(decision) ? decision : ({} as ApprovalDecision);
+    const { approved, args, recheck, reason } = isRecord(decision) ? decision : ({} as ApprovalDecision);
     if (approved !== true) return this.#deny(reason);
-    return args === undefined ? Tag.Ok : this.#edit(args);
+    return args === undefined ? Tag.Ok : this.#edit(recheck ? Tag.More : Tag.Edit, args);
   }
 
   /** Copies, so that whoever gave the arguments can no longer change them. */
-  #edit(args: unknown): Answer {
-    return this.answer(Tag.Edit, { input: copy(args), args: copy(args) });
+  #edit(tag: Tag, args: unknown): Answer {
+    return this.answer(tag, { input: copy(args), args: copy(args) });
   }
 
   #deny(reason: unknown): Answer {

@@ -84,6 +84,8 @@ export interface ApprovalDecision {
   approved: boolean;
   /** Arguments to run in place of the model's. They are validated again. */
   args?: Arguments | undefined;
+  /** Passes `args` through `onBeforeToolCall` too, for an approver who may not overrule it. */
+  recheck?: boolean | undefined;
   /** Why it was denied. The model is told. */
   reason?: string | undefined;
 }

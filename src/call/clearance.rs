@@ -32,8 +32,12 @@ impl<H: Host> Call<H> {
             None => return Err(Halt::Paused),
         };
         self.phase.set(Phase::Cleared);
-        let edited = matches!(verdict, Verdict::Edit(_));
+        let proposed = matches!(verdict, Verdict::Propose(_));
+        let edited = proposed || matches!(verdict, Verdict::Edit(_));
         self.obey(verdict).await?;
+        if proposed && self.engine.config.hooks.before {
+            self.pass_before_hook().await?;
+        }
         if edited { self.declare_locks() } else { Ok(()) }
     }
 
@@ -50,7 +54,7 @@ impl<H: Host> Call<H> {
             Verdict::Deny(reason) => Err(Halt::Ended(wording::denied(reason.as_deref()))),
             Verdict::Answer(output) => Err(Halt::Ended(Ending::Output(output))),
             // Never repaired: what runs is exactly what was decided on.
-            Verdict::Edit(arguments) => {
+            Verdict::Edit(arguments) | Verdict::Propose(arguments) => {
                 self.host().edit_arguments(&self.source, arguments);
                 self.validate().await
             }

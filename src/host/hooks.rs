@@ -10,6 +10,8 @@ pub enum Verdict<V> {
     Proceed,
     /// Run it with these arguments.
     Edit(V),
+    /// Run it with these arguments, if the before-hook lets them pass. Only an approver says this.
+    Propose(V),
     /// Do not run it, for this reason.
     Deny(Option<String>),
     /// Do not run it: this is its output.

@@ -32,7 +32,7 @@ pub enum Tag {
     Replace,
     /// The value is to be used in place of the arguments.
     Edit,
-    /// Not the last word: a deferral, an early report, one call of a turn.
+    /// Not the last word: a deferral, an early report, one call of a turn, an edit to recheck.
     More,
     /// The value was thrown, and trying again may help.
     Retry,

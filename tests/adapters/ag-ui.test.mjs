@@ -221,6 +221,21 @@ describe.each([
     });
   });
 
+  test.each([
+    [50, 'Paid 50'],
+    [500, 'Paid 100'],
+    [-1, 'Blocked: negative'],
+  ])("an edit to %i obeys the server's before-hook", async (edited, content) => {
+    const tools = [{ name: 'pay', needsApproval: true, execute: ({ amount }) => `Paid ${amount}` }];
+    const onBeforeToolCall = ({ args: { amount } }) =>
+      amount < 0 ? { deny: 'negative' } : { args: { amount: Math.min(amount, 100) } };
+    const turns = [{ toolCalls: [call('pay', { amount: 5 })] }, 'Done.'];
+    const { user } = await chat(turns, { tools, hooks: { onBeforeToolCall } });
+    await user.say('Pay');
+    await user.answer({ approved: true, editedArgs: { amount: edited } });
+    expect(user.history().at(-2)).toBe(`tool: ${content}`);
+  });
+
   describe('a continuation that ran with no response open', () => {
     const look = { name: 'look', execute: () => 'seen' };
     const pay = { name: 'pay', needsApproval: true, execute: () => 'Paid' };

@@ -306,3 +306,16 @@ describe('an agent without onApproval', () => {
     expect(agent.getPendingApprovals()).toHaveLength(1);
   });
 });
+
+test.each([
+  [undefined, '500'],
+  [true, '100'],
+])('with recheck %s, an edit past the cap of a before-hook runs as %s', async (recheck, ran) => {
+  const tools = [{ name: 'pay', needsApproval: true, execute: ({ amount }) => amount }];
+  const hooks = {
+    onBeforeToolCall: ({ args }) => ({ args: { amount: Math.min(args.amount, 100) } }),
+    onApproval: () => ({ approved: true, args: { amount: 500 }, recheck }),
+  };
+  const results = await Executor.create({ tools, hooks }).execute([call('pay', 'a', { amount: 5 })]);
+  expect(results[0].content).toBe(ran);
+});

@@ -1,4 +1,5 @@
 // An edit replaces all of a call's arguments, so only a client that saw them all may make one.
+// Even then it does not overrule the server's before-hook.
 
 import type { ApprovalDecision, ApprovalDecisions, PendingApproval } from '../../index.js';
 import { checksum } from '../../values/checksum.js';
@@ -17,7 +18,7 @@ export function vetEdits(
       const shown = JSON.stringify(show(approval));
       // A form may come back unchanged, but with its keys in another order.
       if (checksum(decision.args) === checksum(JSON.parse(shown))) return { approved: true };
-      if (shown === JSON.stringify(approval.args)) return decision;
+      if (shown === JSON.stringify(approval.args)) return { ...decision, recheck: true };
     }
     const edited = JSON.stringify(decision.args);
     // A new call takes them through the before-hook, and is put up for approval again.

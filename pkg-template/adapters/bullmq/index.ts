@@ -10,6 +10,7 @@ import type {
   Tool,
   ToolContext,
 } from '../../index.js';
+import { fieldsOf } from '../common/tool-fields.js';
 import {
   type Address,
   type CallData,
@@ -64,7 +65,7 @@ export class ToolQueue {
     conversationId: string,
     jobOptions?: DefaultJobOptions,
   ): Tool<Args, AnyContext, Output> {
-    const { retry: _retry, backgroundAfterMs: _after, ...rest } = tool;
+    const { retry: _retry, backgroundAfterMs: _after, ...rest } = fieldsOf(tool);
     if (!tool.name) refuse('a queued tool needs a name, in the flat spelling that tool() takes');
     if (tool.lock) refuse(`tool "${tool.name}" has a lock, which cannot be held across a queue`);
     if (!conversationId || typeof conversationId !== 'string') {

@@ -3,6 +3,7 @@
 import type { AnyTool, Executor } from '../../index.js';
 import { endRun, IN_FOREGROUND, mayLeaveBatch, mayPrecedeFailure } from '../common/host-run.js';
 import { executorOf } from '../common/options.js';
+import { fieldsOf } from '../common/tool-fields.js';
 import { allowsBackground, Delivery } from './background.js';
 import type { Batch, Graph } from './host.js';
 import type { LibreChatContext, LibreChatOptions } from './options.js';
@@ -88,10 +89,9 @@ function onceOver(graph: Graph, end: () => void): void {
 }
 
 function inForeground(tool: AnyTool<LibreChatContext>): AnyTool<LibreChatContext> {
-  const execute = tool.execute?.bind(tool);
   return 'definition' in tool
-    ? { execute, definition: { ...tool.definition, ...IN_FOREGROUND } }
-    : { ...tool, execute, ...IN_FOREGROUND };
+    ? { execute: tool.execute?.bind(tool), definition: { ...tool.definition, ...IN_FOREGROUND } }
+    : { ...fieldsOf(tool), ...IN_FOREGROUND };
 }
 
 function undeliverable(): Error {

@@ -16,6 +16,7 @@ fn verdict(Answer(tag, value): Answer) -> Verdict<Handle> {
     match tag {
         Tag::Ok => Verdict::Proceed,
         Tag::Edit => Verdict::Edit(value),
+        Tag::More => Verdict::Propose(value),
         Tag::Replace => Verdict::Answer(value),
         _ => Verdict::Deny(value.text()),
     }
