@@ -28,8 +28,6 @@ export type ApprovalDecisions = Readonly<Record<string, ApprovalDecision>>;
 /** One conversation with a model that calls tools. */
 export class Agent<Context = AnyContext> extends Conversation<Context, AgentEvents> {
   readonly #bridge: StoreBridge;
-  /** The latest run's, for whatever goes on from it without naming one. */
-  #context: unknown;
 
   private constructor(bridge: StoreBridge) {
     super(bridge, true);
@@ -62,16 +60,12 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
 
   /** Sends the user's input, and resolves when no blocking work is left. It waits its turn. */
   run(input: Input, options?: RunOptions<Context>): Promise<AgentResponse> {
-    this.#context = options?.context;
     return this.request(Request.Run, options, () => userContent(input, 'input'));
   }
 
   /** Goes on from the history: after a pause, with these decisions, or after a failed model call. */
   resume(decisions: ApprovalDecisions = {}, options?: RunOptions<Context>): Promise<AgentResponse> {
-    return this.request(Request.Resume, options, (execution) => {
-      this.#shareContext(execution);
-      return decisionsOf(decisions);
-    });
+    return this.request(Request.Resume, options, () => decisionsOf(decisions));
   }
 
   /** Delivers the queued background results, and any given, which replace calls of the same id. */
@@ -79,10 +73,9 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
     results?: readonly (ToolResult | ToolExecuteResult)[],
     options?: RunOptions<Context>,
   ): Promise<AgentResponse> {
-    return this.request(Request.Continue, options, (execution) => {
-      this.#shareContext(execution);
-      return givenOutcomes(results ?? [], execution, this.#bridge);
-    });
+    return this.request(Request.Continue, options, (execution) =>
+      givenOutcomes(results ?? [], execution, this.#bridge),
+    );
   }
 
   /**
@@ -96,8 +89,6 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
     const resuming = isRecord(input) && 'resume' in input;
     const argument = resuming ? decisionsOf(input.resume) : userContent(input, 'input');
     const execution = new Execution(options);
-    if (resuming) this.#shareContext(execution);
-    else this.#context = execution.context;
     const stream = new EventStream(() => {
       untap();
       execution.abort(new DOMException('The stream was left', 'AbortError'));
@@ -150,17 +141,12 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
   /** The calls that wait for a decision. */
   getPendingApprovals(): PendingApproval[] {
     const calls: Call[] = this.#bridge.core.approvals(this.#bridge) ?? [];
-    return calls.map((call) => call.forApproval());
+    return calls.map((call) => call.describe());
   }
 
   /** The conversation as plain JSON, at any moment. `Agent.create({ snapshot })` goes on from it. */
   snapshot(): Snapshot {
     return this.#bridge.snapshot();
-  }
-
-  #shareContext(execution: Execution): void {
-    if (execution.context === undefined) execution.context = this.#context;
-    else this.#context = execution.context;
   }
 }
 

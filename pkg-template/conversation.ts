@@ -1,38 +1,16 @@
 import type { HookBridge } from './bridge/hooks.js';
 import { Execution } from './link/execution.js';
-import { refuse, refuseUnknown } from './setup/check.js';
+import { refuse } from './setup/check.js';
+import { checkListener } from './setup/listeners.js';
 import { checkOptions, engineSettings, type Kept, keep, type Options } from './setup/options.js';
 import { Toolset } from './setup/toolset.js';
 import type { Outcome } from './state/request.js';
-import type { AgentEvents, Listener, ToolEvents } from './types/events.js';
+import type { Listener, ToolEvents } from './types/events.js';
 import type { ExecuteOptions, RunOptions } from './types/options.js';
 import type { PendingAsyncTool, Settlement } from './types/results.js';
 import type { AnyTool, ToolDefinition } from './types/tools.js';
 import { copy, isRecord } from './values/data.js';
 import { Core, load, Request } from './wasm/index.js';
-
-const EVENTS = Object.keys({
-  'tool:call': true,
-  'tool:approval': true,
-  'tool:start': true,
-  'tool:progress': true,
-  'tool:result': true,
-  'async:tool:started': true,
-  'async:tool:complete': true,
-  'async:tool:error': true,
-  'async:tool:timeout': true,
-  'async:tool:cancelled': true,
-  'execution:start': true,
-  'execution:complete': true,
-  'execution:error': true,
-  'text:delta': true,
-  'reasoning:delta': true,
-  'tool:call:start': true,
-  'tool:call:delta': true,
-  'async:continuation:start': true,
-  'async:results:injected': true,
-  'async:continuation:limit': true,
-} satisfies Record<keyof AgentEvents, true>);
 
 /** @internal Starts the engine's half of a conversation, and gives the bridge to it. */
 export function connect<B extends HookBridge>(
@@ -43,7 +21,7 @@ export function connect<B extends HookBridge>(
   checkOptions(options, isAgent);
   const toolset = Toolset.of(options.tools ?? [], options, isAgent);
   load();
-  return new Kind(new Core(engineSettings(options), isAgent), keep(options), toolset);
+  return new Kind(new Core(engineSettings(options)), keep(options), toolset);
 }
 
 /** What an `Executor` and an `Agent` share: tools, events and background calls. */
@@ -115,7 +93,8 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
    * Resolves to `false` for a repeat, or an id that no call waits on.
    */
   settle(toolCallId: string, outcome: Settlement, options?: RunOptions<Context>): Promise<boolean> {
-    return this.request(Request.Settle, options, (): Outcome[] => {
+    const kind = this.#isAgent ? Request.SettleAndContinue : Request.Settle;
+    return this.request(kind, options, (): Outcome[] => {
       if (!isRecord(outcome)) refuse('settle', 'takes { result } or { error }.');
       const { result, error } = outcome as Record<string, unknown>;
       const failed =
@@ -156,8 +135,7 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
   }
 
   #subscribe(type: string, listener: (payload: never) => unknown, once: boolean): () => void {
-    if (!EVENTS.includes(type)) refuseUnknown(`event "${type}"`, String(type), EVENTS);
-    if (typeof listener !== 'function') refuse('listener', 'must be a function.');
+    checkListener(type, listener, this.#isAgent);
     return this.#bridge.emitter.on(type, listener, once);
   }
 }

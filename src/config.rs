@@ -1,13 +1,10 @@
 //! The settings of a conversation and of each tool, with their defaults.
 
-use serde::Deserialize;
-
 /// Milliseconds, as a span or as a reading of a clock. Infinity means never.
 pub type Millis = f64;
 
 /// The settings of one conversation. Limits are floats so that infinity can turn them off.
-#[derive(Clone, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone)]
 pub struct Config {
     /// How many blocking calls run at once.
     pub concurrency: f64,
@@ -37,8 +34,7 @@ impl Default for Config {
 }
 
 /// How background calls run, and when their results reach the model.
-#[derive(Clone, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone)]
 pub struct BackgroundConfig {
     /// Whether an idle agent goes back to the model by itself when results arrive.
     pub auto_continue: bool,
@@ -65,8 +61,7 @@ impl Default for BackgroundConfig {
 }
 
 /// Which optional callbacks the host has. Those it lacks are never called.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Default)]
 pub struct HookSet {
     /// [`Hooks::before_call`](crate::host::Hooks::before_call).
     pub before: bool,

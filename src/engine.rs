@@ -9,6 +9,19 @@ use crate::{
 use futures::FutureExt;
 use std::{cell::Cell, rc::Rc};
 
+/// The run that a batch or a background call belongs to.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Owner {
+    pub id: u64,
+    /// The run that a person started: this one, or the one that this continues.
+    pub root: u64,
+}
+
+impl Owner {
+    /// The owner of what comes out of a snapshot.
+    pub const NOBODY: Self = Self { id: 0, root: 0 };
+}
+
 pub struct Engine<H: Host> {
     pub host: Rc<H>,
     pub config: Config,

@@ -42,7 +42,7 @@ unsafe impl GlobalAlloc for Counting {
 /// Expects a scenario to see this, and to leave no slot, wasm memory or JS reference behind.
 async fn check(scenario: &str, seen: Value) {
     let play_once = async || {
-        let sample = Conversation::new(defaults().unchecked_ref(), false);
+        let sample = Conversation::new(defaults().unchecked_ref());
         let report = play(scenario, sample).await.unwrap().as_string().unwrap();
         let report: Value = serde_json::from_str(&report).unwrap();
         assert_eq!(report, json!({ "seen": seen, "faults": [] }));

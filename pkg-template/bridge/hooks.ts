@@ -49,7 +49,7 @@ export class HookBridge extends ResultBridge {
   askApproval(slot: number): Answer {
     const call = this.call(slot);
     // Not enumerable, so that a hook can send its argument to a person as it is.
-    const asked = Object.defineProperty(call.forHook(call.shownArgs()), 'signal', {
+    const asked = Object.defineProperty(call.forHook(call.copyOfArgs()), 'signal', {
       value: call.signal,
     });
     const ask = (): unknown => this.options.hooks?.onApproval?.(asked as ApprovalRequest);
@@ -100,7 +100,9 @@ export class HookBridge extends ResultBridge {
   }
 
   #verdict(decision: unknown): Answer {
-    const { approved, args, recheck, reason } = isRecord(decision) ? decision : ({} as ApprovalDecision);
+    const { approved, args, recheck, reason } = isRecord(decision)
+      ? decision
+      : ({} as ApprovalDecision);
     if (approved !== true) return this.#deny(reason);
     return args === undefined ? Tag.Ok : this.#edit(recheck ? Tag.More : Tag.Edit, args);
   }

@@ -23,11 +23,18 @@ const NO_OVERRIDES: Overrides = {};
 export class ModelBridge extends HookBridge {
   readonly history = new History();
   model!: Model;
+  /** The latest run's, for whatever goes on from it without naming one. */
+  #context: unknown;
 
   beforeModelCall(caller: number, iteration: number): Answer {
     const { context, usage } = this.get<Execution>(caller);
-    const call = { messages: [...this.history.view()], usage: { ...usage }, iteration, context };
-    const ask = (): unknown => this.options.hooks?.onBeforeModelCall?.(call);
+    const ask = (): unknown =>
+      this.options.hooks?.onBeforeModelCall?.({
+        messages: [...this.history.view()],
+        usage: { ...usage },
+        iteration,
+        context,
+      });
     return this.ask(ask, (overrides) => {
       if (!isRecord(overrides)) return Tag.Ok;
       const { messages, instructions, activeTools, toolChoice } = overrides as ModelCallOverrides;
@@ -126,13 +133,19 @@ export class ModelBridge extends HookBridge {
     };
     if (pending) response.pendingAsyncTools = this.get<PendingAsyncTool[]>(pending).map(summarise);
     if (approvals)
-      response.pendingApprovals = this.get<Call[]>(approvals).map((call) => call.forApproval());
+      response.pendingApprovals = this.get<Call[]>(approvals).map((call) => call.describe());
     return this.hold(response);
   }
 
   runEvent(caller: number, type: EventType, value: number, count: number): void {
+    if (type === 'execution:start') this.#shareContext(this.get(caller), count > 0);
     if (!this.emitter.wants(type)) return;
     this.emitter.emit(type, this.get(caller), detailsOf(type, this.get(value), count) as never);
+  }
+
+  #shareContext(execution: Execution, resumed: boolean): void {
+    if (resumed && execution.context === undefined) execution.context = this.#context;
+    else this.#context = execution.context;
   }
 }
 

@@ -90,8 +90,9 @@ export class ResultBridge extends ToolBridge {
   }
 
   pending(slot: number, status: PendingAsyncTool['status'], resultSlot: number): number {
-    const { id: toolCallId, name: toolName, args, startTime, deferral } = this.call(slot);
-    const entry: PendingAsyncTool = { toolCallId, toolName, args, startTime, status };
+    const call = this.call(slot);
+    const { startTime, deferral } = call;
+    const entry: PendingAsyncTool = { ...call.describe(), startTime, status };
     const result = this.get<Result | undefined>(resultSlot);
     if (deferral?.data !== undefined) entry.data = deferral.data;
     if (result?.status === 'success') entry.result = result.field ? result.value : result.content;
@@ -156,6 +157,6 @@ function detailsOf(type: keyof ToolEvents, call: Call, result: Result, timeout: 
     case 'async:tool:cancelled':
       return {};
     default:
-      return { args: call.shownArgs() };
+      return { args: call.copyOfArgs() };
   }
 }

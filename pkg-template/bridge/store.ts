@@ -1,22 +1,21 @@
-// What the engine asks of JavaScript about snapshots, and the envelope around its part of one.
+// What the engine asks of JavaScript about snapshots.
 
 import { Execution } from '../link/execution.js';
 import type { Answer } from '../link/link.js';
-import { checkShape } from '../setup/snapshot.js';
 import { Archive, type SavedHistory } from '../state/archive.js';
 import { Call } from '../state/call.js';
+import { open, seal } from '../state/envelope.js';
 import { Result } from '../state/result.js';
-import { Deferral } from '../state/tool-context.js';
+import { DeferToken } from '../state/tool-context.js';
 import type { StoredMedia } from '../types/model.js';
 import type { Snapshot } from '../types/options.js';
 import type { PendingAsyncTool, Status } from '../types/results.js';
-import { chain, checksum } from '../values/checksum.js';
+import { checksum } from '../values/checksum.js';
 import { copy, isRecord } from '../values/data.js';
-import { messageOf, toJson } from '../values/text.js';
-import { Core, Tag } from '../wasm/index.js';
+import { toJson } from '../values/text.js';
+import { Tag } from '../wasm/index.js';
 import { ModelBridge } from './model.js';
 
-type State = Pick<Snapshot, 'version' | 'revision'> & Record<string, unknown>;
 type SavedCall = {
   id: string;
   name: string;
@@ -112,7 +111,7 @@ export class StoreBridge extends ModelBridge {
     );
     if (isRecord(saved.args)) call.restore(copy(saved.args), call.sent);
     call.startTime = saved.startTime;
-    call.deferral = new Deferral(copy(saved.data));
+    call.deferral = new DeferToken(copy(saved.data));
     // Its work may be going on elsewhere, in which case a cancel has something to stop.
     call.running = true;
     return this.answer(Tag.Ok, call);
@@ -139,39 +138,12 @@ export class StoreBridge extends ModelBridge {
   }
 
   restore(stored: Snapshot | string): void {
-    try {
-      const snapshot: unknown = typeof stored === 'string' ? JSON.parse(stored) : stored;
-      if (!isRecord(snapshot)) throw new Error('it is not an object');
-      Core.checkVersion(
-        Number.isInteger(snapshot.version) ? Math.max(0, Number(snapshot.version)) : 0,
-      );
-      checkShape(snapshot);
-      const { messages, batch } = snapshot;
-      this.history.prepare(messages, batch.length)();
+    open(stored, (snapshot) => {
+      this.history.prepare(snapshot.messages, snapshot.batch.length)();
       this.core.restore(this, toJson({ ...snapshot, messages: [] }));
       for (const { toolCallId } of (this.core.pending(this) ?? []) as PendingAsyncTool[]) {
         this.history.claimId(toolCallId);
       }
-      // Last, since every check above can name the damage more exactly.
-      if (snapshot.checksum !== digestOf(snapshot, checksum(messages))) {
-        throw new Error('it does not match its checksum, so it was edited or cut short');
-      }
-    } catch (error) {
-      const cause = messageOf(error).replace(/^toolrun: /, '');
-      const kind = error instanceof SyntaxError ? 'it is not whole JSON: ' : '';
-      throw new Error(`toolrun: the snapshot cannot be restored: ${kind}${cause}`, {
-        cause: error,
-      });
-    }
+    });
   }
-}
-
-function seal(state: State, { messages, digest }: SavedHistory): Snapshot {
-  return { ...state, messages, checksum: digestOf(state, digest) };
-}
-
-/** Leaves out the revision and unknown fields, which are a store's to manage. */
-function digestOf(state: Record<string, unknown>, history: number): number {
-  const { version, batch, background, due, continuations } = state;
-  return chain([checksum([version, batch, background, due, continuations]), history]);
 }

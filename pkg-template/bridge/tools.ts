@@ -8,7 +8,7 @@ import { describeIssues, type Validation } from '../setup/schema.js';
 import type { Toolset } from '../setup/toolset.js';
 import type { Call, Reading } from '../state/call.js';
 import { Emitter, fireAndForget } from '../state/emitter.js';
-import { Deferral } from '../state/tool-context.js';
+import { DeferToken } from '../state/tool-context.js';
 import type { ErrorInfo } from '../types/options.js';
 import type { Arguments } from '../types/tools.js';
 import { copy, isRecord, isThenable } from '../values/data.js';
@@ -58,7 +58,7 @@ export class ToolBridge extends Link {
   }
 
   toolNames(): string[] {
-    return [...(this.activeTools ?? this.toolset).byName.keys()];
+    return [...this.toolset.byName.keys()].filter((name) => this.#find(name));
   }
 
   anyToolGuarded(): boolean {
@@ -67,12 +67,17 @@ export class ToolBridge extends Link {
 
   bind(slot: number, name: string | undefined): number {
     const call: Call = this.call(slot);
-    call.tool = (this.activeTools ?? this.toolset).byName.get(name ?? call.name);
+    call.tool = this.#find(name ?? call.name);
     if (call.tool && name) {
       call.name = call.tool.name;
       call.recorder?.record(call.position, call.name);
     }
     return call.tool?.flags ?? 0;
+  }
+
+  #find(name: string): Entry | undefined {
+    const isActive = this.activeTools?.byName.has(name) ?? true;
+    return isActive ? this.toolset.byName.get(name) : undefined;
   }
 
   timing(call: number, which: Timing): number | undefined {
@@ -158,7 +163,7 @@ export class ToolBridge extends Link {
       this.reply(wait, Tag.Threw, error);
     };
     const returned = (output: unknown): void => {
-      if (Deferral.is(output)) {
+      if (DeferToken.is(output)) {
         call.deferral = output;
         this.reply(wait, Tag.More);
       } else {

@@ -1,10 +1,10 @@
-// The JS end of the boundary: the answers that Rust waits for, and the loops that drive its tasks.
+// The JS end of the boundary: the answers that Rust waits for, and the polling of its tasks.
 
 import { isThenable } from '../values/data.js';
 import { type Core, type Request, Tag } from '../wasm/index.js';
 import { Clock } from './clock.js';
 import { Execution } from './execution.js';
-import { Slots } from './slots.js';
+import { HeldValues } from './held-values.js';
 
 /** A slot and a {@link Tag} in one number. */
 export type Answer = number;
@@ -14,8 +14,8 @@ const TAGS = 8;
 export class Wait {
   readonly slot: number;
 
-  constructor(slots: Slots) {
-    this.slot = slots.hold(this);
+  constructor(values: HeldValues) {
+    this.slot = values.hold(this);
   }
 
   /** The answer that tells Rust to wait. */
@@ -31,7 +31,7 @@ type Driver = { resume: (() => void) | undefined };
 let nesting = 0;
 const MAX_NESTING = 16;
 
-export class Link extends Slots {
+export class Link extends HeldValues {
   readonly #clock = new Clock(this);
   #fault: Error | undefined;
 

@@ -11,20 +11,23 @@ import type {
 import type { Arguments } from '../types/tools.js';
 import { isRecord } from '../values/data.js';
 import { checkMedia, storeMedia } from '../values/media.js';
-import { toJson, toText } from '../values/text.js';
+import { toText } from '../values/text.js';
 import { Core } from '../wasm/index.js';
 import { refuse } from './check.js';
+import { storable } from './storable.js';
 
 export function userContent(input: Input, field: string): UserMessage['content'] {
   if (typeof input === 'string') return input.toWellFormed();
   if (!Array.isArray(input)) refuse(field, 'must be a string, or a list of text and media parts.');
   if (input.some((part) => part?.role))
     refuse(field, 'is one user message. A history goes in the messages option.');
-  return input.map((part) =>
-    typeof part?.text === 'string'
-      ? { ...part, type: 'text', text: part.text.toWellFormed() }
-      : { ...part, type: 'media', ...storeMedia(checkMedia(part)) },
-  );
+  return input.map((part, index) => {
+    const { text, data: _data, ...more } = part ?? {};
+    const rest = storable(more, `${field}[${index}]`);
+    return typeof text === 'string'
+      ? { ...rest, type: 'text', text: text.toWellFormed() }
+      : { ...rest, type: 'media', ...storeMedia(checkMedia(part)) };
+  });
 }
 
 /**
@@ -52,14 +55,14 @@ export function importMessages(
       const call = unanswered.get(message.toolCallId)?.shift();
       if (!call) refuse(field, `answers "${message.toolCallId}", but no open call has that id.`);
       const content = toText(message.content) || Core.noOutput();
-      const known = { toolName: call.name, status: 'success', ...toJson(message) };
+      const known = { toolName: call.name, status: 'success', ...storable(message, field) };
       return { ...known, toolCallId: call.id, content } as ToolMessage;
     }
     expectAnswered(0);
     unanswered.clear();
     if (message?.role === 'user') {
       const { content, ...rest } = message;
-      return { ...toJson(rest), content: userContent(content, `${field}.content`) };
+      return { ...storable(rest, field), content: userContent(content, `${field}.content`) };
     }
     if (message?.role !== 'assistant') {
       refuse(
@@ -67,14 +70,17 @@ export function importMessages(
         'must be user, assistant or tool. A system prompt is `instructions`.',
       );
     }
-    const turn = { ...toJson(message), content: message.content ?? '' } as AssistantMessage;
+    const turn = {
+      ...storable(message, field),
+      content: message.content ?? '',
+    } as AssistantMessage;
     if (typeof turn.content !== 'string') refuse(`${field}.content`, 'must be a string.');
     for (const call of turn.toolCalls ?? []) {
       if (typeof call?.name !== 'string')
         refuse(`${field}.toolCalls`, 'must be { id, name, arguments }.');
       unanswered.get(call.id)?.push(call) ?? unanswered.set(call.id, [call]);
       call.id = claimId(call.id);
-      call.arguments = storedArguments(call.arguments);
+      call.arguments = storable(storedArguments(call.arguments), field);
     }
     return turn;
   });

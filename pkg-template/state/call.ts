@@ -8,7 +8,7 @@ import { copy, isRecord, randomHex, weigh } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import type { Emitter } from './emitter.js';
-import { Deferral, LazyContext } from './tool-context.js';
+import { DeferToken, LazyContext } from './tool-context.js';
 
 /** Keeps an agent's history up to date with how a call was understood. */
 export interface Recorder {
@@ -42,7 +42,7 @@ export class Call extends LazyAbort {
   #shown: Arguments | undefined;
   /** Whether its tool is at work, here or elsewhere. */
   running = false;
-  deferral: Deferral | undefined;
+  deferral: DeferToken | undefined;
   started = false;
   /** As `Date.now()` read at its start. Only a background call has one. */
   startTime = 0;
@@ -132,7 +132,7 @@ export class Call extends LazyAbort {
   }
 
   /** A copy, so that whoever is shown the arguments cannot change what runs. */
-  shownArgs(): Arguments {
+  copyOfArgs(): Arguments {
     try {
       return copy(this.args);
     } catch {
@@ -141,8 +141,8 @@ export class Call extends LazyAbort {
     }
   }
 
-  forApproval(): PendingApproval {
-    return { toolCallId: this.id, toolName: this.name, args: this.shownArgs() };
+  describe(): PendingApproval {
+    return { toolCallId: this.id, toolName: this.name, args: this.copyOfArgs() };
   }
 
   forTool(): ToolContext {
@@ -167,7 +167,7 @@ export class Call extends LazyAbort {
   }
 
   get defer(): ToolContext['defer'] {
-    return (data) => new Deferral(data);
+    return (data) => new DeferToken(data);
   }
 
   /** Fires the signal, if the tool is still at work. */

@@ -3,11 +3,11 @@
 import type { Execution } from '../link/execution.js';
 import { refuse } from '../setup/check.js';
 import type { ToolExecuteResult, ToolResult } from '../types/results.js';
-import { errorMessageOf } from '../wire/status.js';
+import { errorMessageOf, isFailure } from '../wire/status.js';
 import { Call } from './call.js';
 import type { Emitter } from './emitter.js';
 import type { History } from './history.js';
-import { type Outcome, reportedError } from './request.js';
+import { type Outcome, outcomeOf } from './request.js';
 
 export function givenOutcomes(
   results: readonly (ToolResult | ToolExecuteResult)[],
@@ -27,15 +27,11 @@ export function givenOutcomes(
       typeof result;
     const name = String(toolName ?? names.get(toolCallId) ?? 'unknown');
     const call = new Call(toolCallId, name, {}, execution, emitter);
-    if (['success', 'withheld', undefined].includes(status)) {
-      if (media) call.toModelOutput = () => ({ text: String(content), media });
-      return [call, 'success', content];
-    }
-    const bare = typeof content === 'string' ? errorMessageOf({ content }) : content;
-    return [
-      call,
-      status === 'running' ? 'error' : status,
-      reportedError('errorMessage' in result ? result.errorMessage : undefined, bare),
-    ];
+    if (media) call.toModelOutput = () => ({ text: String(content), media });
+    const failed = status !== undefined && (isFailure(status) || status === 'running');
+    const bare = failed && typeof content === 'string' ? errorMessageOf({ content }) : content;
+    const reported = { ...result, content: bare, status: status && (failed ? 'error' : 'success') };
+    const [, ending, value] = outcomeOf(reported as ToolExecuteResult);
+    return [call, failed && status !== 'running' ? status : ending, value];
   });
 }

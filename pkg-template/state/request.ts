@@ -15,12 +15,8 @@ export function outcomeOf(result: ToolExecuteResult): Outcome {
   const { toolCallId, status, content, errorMessage } = result;
   if (status === 'success' || (status === undefined && !errorMessage))
     return [String(toolCallId), 'success', content];
-  return [String(toolCallId), 'error', reportedError(errorMessage, content)];
-}
-
-/** The error of a result from outside that says it failed. */
-export function reportedError(errorMessage: string | undefined, content: unknown): Error {
-  return new Error(errorMessage || (content ? messageOf(content) : 'The tool failed'));
+  const message = errorMessage || (content ? messageOf(content) : 'The tool failed');
+  return [String(toolCallId), 'error', new Error(message)];
 }
 
 export class HostRequest {

@@ -22,7 +22,7 @@ export class LazyContext extends Lazy {
 }
 
 /** What `ctx.defer` returns. */
-export class Deferral implements Deferred {
+export class DeferToken implements Deferred {
   readonly #data: unknown;
 
   constructor(data: unknown) {
@@ -30,7 +30,7 @@ export class Deferral implements Deferred {
   }
 
   /** Unlike `instanceof`, this runs none of a proxy's traps. */
-  static is(value: unknown): value is Deferral {
+  static is(value: unknown): value is DeferToken {
     return typeof value === 'object' && value !== null && #data in value;
   }
 

@@ -3,6 +3,7 @@
 import type { Execution } from '../link/execution.js';
 import { Feed } from '../link/feed.js';
 import type { Link } from '../link/link.js';
+import { storable } from '../setup/storable.js';
 import type {
   AssistantMessage,
   Finish,
@@ -17,7 +18,6 @@ import type {
 import type { Arguments, ToolDefinition } from '../types/tools.js';
 import { isRecord } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
-import { toJson } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import { Begun } from './begun.js';
 import { argumentsOf, Call, type Recorder } from './call.js';
@@ -27,6 +27,7 @@ import { isRetryable } from './provider-error.js';
 
 const NONE: readonly Message[] = [];
 const NO_ARGUMENTS = Object.freeze({});
+/** Providers' words for a turn that the model did not end by itself. */
 const CUT_OFF = ['length', 'content-filter', 'error'];
 
 class LazyRequest extends Lazy {
@@ -186,7 +187,7 @@ export class ModelTurn extends LazyAbort implements Recorder {
   #finish({ finishReason, usage, providerParts }: Finish): void {
     if (this.steps.ended) return;
     this.message.content = this.message.content.toWellFormed();
-    if (providerParts) this.message.providerParts = toJson(providerParts);
+    if (providerParts) this.message.providerParts = storable(providerParts, 'providerParts');
     if (usage) this.#execution.addUsage(usage);
     this.#execution.text = this.message.content;
     this.steps.end(CUT_OFF.includes(finishReason as string) ? Tag.No : Tag.Ok);

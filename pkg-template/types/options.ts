@@ -48,7 +48,9 @@ export interface FinishedCall<Context = AnyContext> extends HookCall<Context> {
   /** Whether the tool returned. */
   ok: boolean;
   status: Status;
+  /** What the tool returned, if it did. */
   result: unknown;
+  /** What the tool threw, or an `Error` that says how else it ended. */
   error: unknown;
   duration: number;
 }
@@ -57,6 +59,7 @@ export interface FinishedCall<Context = AnyContext> extends HookCall<Context> {
 export interface ErrorInfo {
   /** The callback that threw, or `format`, `listener` or `model`. */
   phase: string;
+  /** The call that it concerns, if one. */
   toolCallId?: string;
   /** Every result of the batch that the error failed, or those that an adapter could not deliver. */
   results?: ToolResult[];
@@ -127,6 +130,7 @@ export interface AgentOptions<Context = AnyContext> extends ExecutorOptions<Cont
   model: string | LanguageModel | Model;
   /** Settings for an AI SDK model: `temperature`, `maxOutputTokens`, `providerOptions`… */
   modelOptions?: Record<string, unknown> | undefined;
+  /** The system prompt. */
   instructions?: string | undefined;
   hooks?: AgentHooks<Context> | undefined;
   /** How many model calls one run may make. Default 50. */

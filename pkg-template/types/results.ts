@@ -21,6 +21,7 @@ export interface ToolResult {
   output?: unknown;
   /** What the tool threw: the same reference. */
   error?: unknown;
+  /** What `toModelOutput` gave beside the text. */
   media?: Media[];
   /** Milliseconds from the tool's start. */
   duration: number;
@@ -30,7 +31,9 @@ export interface ToolResult {
 export interface ToolExecuteResult {
   toolCallId: string;
   status: 'success' | 'error';
+  /** The tool's output, which is formatted like any other. */
   content: unknown;
+  /** What the model is told after `Error: `. */
   errorMessage?: string | undefined;
 }
 
@@ -58,6 +61,7 @@ export interface PendingAsyncTool {
   status: 'running' | 'completed' | 'failed' | 'timeout' | 'cancelled';
   /** The tool's output. */
   result?: unknown;
+  /** Why it failed or timed out. */
   error?: Error;
   /** What the tool passed to `ctx.defer`. */
   data?: unknown;
@@ -106,6 +110,8 @@ export interface AgentResponse {
   output_text: string;
   /** Summed over the run. */
   usage: Usage;
+  /** The background calls that are running or undelivered, if any. */
   pendingAsyncTools?: Pick<PendingAsyncTool, 'toolCallId' | 'toolName' | 'startTime' | 'status'>[];
+  /** The calls to decide on with `resume`, when `status` is `needs_approval`. */
   pendingApprovals?: PendingApproval[];
 }

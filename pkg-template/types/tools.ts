@@ -98,6 +98,7 @@ export interface ToolFunction<Args = Arguments, Context = AnyContext, Output = A
   extends Pick<Tool<Args, Context, Output>, 'execute'> {
   definition: ToolOptions<Args, Context, Output> & {
     type: 'function';
+    /** `strict` is accepted, and not sent to the provider. */
     function: Pick<Tool<Args>, 'name' | 'description' | 'parameters'> & { strict?: boolean | null };
   };
 }

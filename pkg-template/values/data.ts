@@ -35,6 +35,14 @@ function copyContents(value: object, wellFormed: boolean): object {
   // Spreading defines each key, so one named `__proto__` stays data when it is assigned below.
   const fields: Fields = { ...value };
   for (const key in fields) if (mayChange(fields[key])) fields[key] = copy(fields[key], wellFormed);
+  return wellFormed ? withWellFormedKeys(fields) : fields;
+}
+
+function withWellFormedKeys(fields: Fields): Fields {
+  for (const key in fields) {
+    if (key.isWellFormed()) continue;
+    return Object.fromEntries(Object.entries(fields).map(([it, to]) => [it.toWellFormed(), to]));
+  }
   return fields;
 }
 
@@ -46,7 +54,7 @@ export function deepFreeze<T>(value: T): T {
 }
 
 /** Every walk here, and a provider's `JSON.stringify`, has stack enough for this. */
-const DEEPEST = 1000;
+export const DEEPEST = 1000;
 
 /**
  * The length of all the text in a value. NaN if it holds a number that may have been rounded, or

@@ -107,11 +107,7 @@ impl<H: AgentHost> Agent<H> {
     pub(super) fn watch_for_results(self: &Rc<Self>, scope: &Rc<Scope<H>>) {
         let (engine, background) = (self.engine(), &self.executor.background);
         let expected = background.has_running() || background.is_due();
-        if expected
-            && engine.config.async_tools.auto_continue
-            && !self.is_paused()
-            && !engine.destroyed.get()
-        {
+        if expected && engine.config.async_tools.auto_continue && !engine.destroyed.get() {
             self.watcher.set(Some(scope.owner.id));
             self.host().spawn(Box::pin(self.clone().continue_when_due(scope.clone())));
         }
@@ -120,11 +116,12 @@ impl<H: AgentHost> Agent<H> {
     async fn continue_when_due(self: Rc<Self>, previous: Rc<Scope<H>>) {
         let (engine, background) = (self.engine(), &self.executor.background);
         let relieved = || self.watcher.get() != Some(previous.owner.id);
+        let at_rest = || self.turnstile.is_vacant() && !self.is_paused();
         let window = async {
             loop {
-                background.changes.until(|| self.turnstile.is_vacant()).await;
+                background.changes.until(at_rest).await;
                 let due = background.window().await;
-                if !due || self.turnstile.is_vacant() {
+                if !due || at_rest() {
                     return due;
                 }
             }

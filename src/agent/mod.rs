@@ -1,10 +1,10 @@
 //! The loop around an [`Executor`].
 
 mod continuation;
-mod conversation;
 mod model_call;
-mod run;
 mod snapshot;
+mod steps;
+mod turnstile;
 
 pub use continuation::Given;
 
@@ -136,11 +136,11 @@ impl<H: AgentHost> Agent<H> {
         if !self.turnstile.is_vacant() {
             return Err(self.engine().refusal("The history can only be replaced between runs"));
         }
-        let paused = self.open_batch.take();
-        paused
-            .iter()
-            .flat_map(|batch| batch.open_calls())
-            .for_each(|call| call.release_locks_if_paused());
+        if let Some(paused) = self.open_batch.take() {
+            paused.open_calls().for_each(|call| call.release_locks_if_paused());
+            self.last_response.take();
+            self.executor.background.changes.notify();
+        }
         self.engine().checkpoints.changed();
         Ok(())
     }

@@ -24,10 +24,10 @@ pub enum Answer<H: AgentHost> {
 /// A failed try.
 struct Setback<H: AgentHost> {
     failure: Failed<H>,
-    retry: Retry,
+    retry: Again,
 }
 
-enum Retry {
+enum Again {
     Never,
     /// After the wait that the provider asked for, or else our own.
     After(Option<Millis>),
@@ -35,7 +35,7 @@ enum Retry {
 
 impl<H: AgentHost> From<Failed<H>> for Setback<H> {
     fn from(failure: Failed<H>) -> Self {
-        Self { failure, retry: Retry::Never }
+        Self { failure, retry: Again::Never }
     }
 }
 
@@ -67,7 +67,7 @@ impl<H: AgentHost> Agent<H> {
             batch.discard(&failure.error);
             let _ = self.executor.pass_on_failure(&batch, &[], false);
             let wait = match (retry, backoff.next()) {
-                (Retry::After(asked), Some(default)) => asked.unwrap_or(default),
+                (Again::After(asked), Some(default)) => asked.unwrap_or(default),
                 _ => Millis::INFINITY,
             };
             if wait > LONGEST_WAIT {
@@ -90,9 +90,9 @@ impl<H: AgentHost> Agent<H> {
                     let failure = Failure::new(Origin::Model, error, None);
                     // Listeners have seen that output, and would see it twice.
                     let retry = if retryable && !after_output {
-                        Retry::After(retry_after)
+                        Again::After(retry_after)
                     } else {
-                        Retry::Never
+                        Again::Never
                     };
                     return Err(Setback { failure, retry });
                 }

@@ -2,12 +2,13 @@
 
 use super::Agent;
 use crate::{
-    Millis,
+    Millis, Status,
     background::Deferral,
-    batch::{Batch, Owner},
+    batch::Batch,
     call::{Call, Phase, Record, Standing},
     checkpoints::Save,
-    host::AgentHost,
+    engine::Owner,
+    host::{AgentHost, Interruption},
     snapshot::{Entry, Snapshot, State, VERSION},
 };
 use std::rc::Rc;
@@ -52,6 +53,9 @@ impl<H: AgentHost> Agent<H> {
                 ((call, None), Some(deferral)) => self.executor.restore_deferred(call, deferral),
                 ((call, record), _) => {
                     let record = record.unwrap_or_else(|| call.record_so_far());
+                    if record.status == Status::Cancelled {
+                        call.stop(Interruption::Cancel);
+                    }
                     background.enqueue(call, record, snapshot.due);
                 }
             }

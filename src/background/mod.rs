@@ -13,9 +13,8 @@ pub use queue::Delivery;
 
 use crate::{
     Millis, Status,
-    batch::Owner,
     call::{Call, Phase, Record},
-    engine::Engine,
+    engine::{Engine, Owner},
     host::{Event, Host, Interruption},
     ids::Ids,
     wait::{Line, Signal},
@@ -48,6 +47,8 @@ pub struct Background<H: Host> {
     /// How many of the running calls are at work in this process.
     active: Cell<usize>,
     queue: RefCell<Vec<Queued<H>>>,
+    /// How often the queue has been cleared. A delivery from before that is not put back.
+    clearings: Cell<u32>,
     /// When the first result arrived that is worth going back to the model for.
     window_opened: Cell<Option<Millis>>,
     /// How many automatic continuations there have been since a person last spoke.
@@ -64,6 +65,7 @@ impl<H: Host> Background<H> {
             orders_by_id: RefCell::default(),
             active: Cell::new(0),
             queue: RefCell::default(),
+            clearings: Cell::new(0),
             window_opened: Cell::new(None),
             streak: Cell::new(0),
             changes: Signal::default(),
@@ -97,15 +99,13 @@ impl<H: Host> Background<H> {
         let call = &entry.call;
         // Whoever stopped a call does not want the model woken to hear of it.
         self.enqueue(call.clone(), record.clone(), !call.is_stopped());
-        match record.status {
-            Status::Withheld => {}
-            Status::Success => call.announce(Event::Completed(&record.result)),
-            Status::Timeout => call.announce(Event::TimedOut(call.exceeded.get())),
-            Status::Cancelled | Status::Skipped if call.is_stopped() => {
-                call.announce(Event::Cancelled)
-            }
-            _ => call.announce(Event::Failed(&record.result)),
-        }
+        call.announce(match PendingStatus::of(call, &record) {
+            _ if record.status == Status::Withheld => return,
+            PendingStatus::Completed => Event::Completed(&record.result),
+            PendingStatus::Timeout => Event::TimedOut(call.exceeded.get()),
+            PendingStatus::Cancelled => Event::Cancelled,
+            PendingStatus::Failed | PendingStatus::Running => Event::Failed(&record.result),
+        });
     }
 
     /// Stops a call, and queues that for the model.

@@ -42,13 +42,19 @@ impl<H: Host> Pending<H> {
 
     /// Where it stands.
     pub fn status(&self) -> PendingStatus {
-        match self.record.as_ref().map_or(Status::Running, |record| record.status) {
-            Status::Running => PendingStatus::Running,
-            Status::Success | Status::Withheld => PendingStatus::Completed,
-            Status::Timeout => PendingStatus::Timeout,
-            Status::Cancelled => PendingStatus::Cancelled,
-            Status::Skipped if self.call.is_stopped() => PendingStatus::Cancelled,
-            Status::Error | Status::Denied | Status::Skipped => PendingStatus::Failed,
+        self.record.as_ref().map_or(PendingStatus::Running, |it| PendingStatus::of(&self.call, it))
+    }
+}
+
+impl PendingStatus {
+    pub(super) fn of<H: Host>(call: &Call<H>, record: &Record<H>) -> Self {
+        match record.status {
+            Status::Running => Self::Running,
+            Status::Success | Status::Withheld => Self::Completed,
+            Status::Timeout => Self::Timeout,
+            // One that nobody stopped, such as a request that the host rejected, has failed.
+            Status::Cancelled | Status::Skipped if call.is_stopped() => Self::Cancelled,
+            Status::Cancelled | Status::Skipped | Status::Error | Status::Denied => Self::Failed,
         }
     }
 }

@@ -16,6 +16,7 @@ pub struct Delivery<H: Host> {
     /// The text of the user message that carries them.
     pub message: String,
     entries: Vec<Queued<H>>,
+    clearings: u32,
 }
 
 impl<H: Host> Delivery<H> {
@@ -68,21 +69,27 @@ impl<H: Host> Background<H> {
     }
 
     pub fn take(&self, form: Form) -> Option<Delivery<H>> {
-        let entries = self.clear();
-        (!entries.is_empty())
-            .then(|| Delivery { message: message::compose(&entries, form), entries })
+        let (entries, clearings) = (self.drain(), self.clearings.get());
+        let message = (!entries.is_empty()).then(|| message::compose(&entries, form))?;
+        Some(Delivery { message, entries, clearings })
     }
 
     /// Returns results that the model never answered, ahead of those that arrived since.
     pub fn put_back(&self, mut delivery: Delivery<H>) {
-        if !self.engine.destroyed.get() {
+        if delivery.clearings == self.clearings.get() {
             delivery.entries.append(&mut self.queue.take());
             self.queue.replace(delivery.entries);
             self.changed();
         }
     }
 
-    pub fn clear(&self) -> Vec<Queued<H>> {
+    /// Forgets the queued results, and any that would be put back.
+    pub fn clear(&self) {
+        self.clearings.set(self.clearings.get().wrapping_add(1));
+        self.drain();
+    }
+
+    fn drain(&self) -> Vec<Queued<H>> {
         let entries = self.queue.take();
         self.window_opened.set(None);
         if !entries.is_empty() {

@@ -13,6 +13,7 @@ pub use request::Mail;
 use crate::{
     Failed,
     call::{Call, Phase, Record, Standing},
+    engine::Owner,
     host::{Host, Interruption},
     wait::Signal,
 };
@@ -26,19 +27,6 @@ use std::{
 /// The right, and the duty, to fill one row.
 #[must_use]
 pub struct Ticket(usize);
-
-/// The run that a batch or a background call belongs to.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Owner {
-    pub id: u64,
-    /// The run that a person started: this one, or the one that this continues.
-    pub root: u64,
-}
-
-impl Owner {
-    /// The owner of what comes out of a snapshot.
-    pub const NOBODY: Self = Self { id: 0, root: 0 };
-}
 
 struct Row<H: Host> {
     call: Rc<Call<H>>,

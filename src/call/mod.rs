@@ -18,6 +18,7 @@ use crate::{
     wait::{Bell, Place, unless},
     wording,
 };
+use futures::channel::oneshot;
 use std::{
     cell::{Cell, RefCell},
     future::poll_fn,
@@ -25,7 +26,7 @@ use std::{
     task::{Poll, Waker},
 };
 
-/// How far a call has come. This alone decides what it reports if it is stopped or lost.
+/// How far a call has come, and so what it reports if it is stopped or lost.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Phase {
     /// Being read and shown to the before-hook.
@@ -57,6 +58,13 @@ pub enum Halt<H: Host> {
     Paused,
 }
 
+/// An outcome that arrived from elsewhere before the tool had said that it defers.
+pub struct Settlement<V> {
+    pub outcome: Ending<V>,
+    /// Told once the outcome is queued, and dropped if the tool does not defer after all.
+    pub queued: oneshot::Sender<()>,
+}
+
 pub struct Call<H: Host> {
     pub engine: Rc<Engine<H>>,
     pub source: H::Call,
@@ -67,8 +75,7 @@ pub struct Call<H: Host> {
     pub detached: Cell<bool>,
     /// Whether the model ran out of tokens while writing it.
     pub cut_off: Cell<bool>,
-    /// An outcome that arrived from elsewhere before the tool had said that it defers.
-    pub settlement: Cell<Option<Ending<H::Value>>>,
+    pub settlement: Cell<Option<Box<Settlement<H::Value>>>>,
     started: Cell<Millis>,
     /// The limit that it ran into, if it timed out.
     pub exceeded: Cell<Millis>,
@@ -155,7 +162,7 @@ impl<H: Host> Call<H> {
             return;
         }
         self.wake();
-        if self.phase.get() == Phase::Asking {
+        if self.policy.guarded && self.phase.get() <= Phase::Asking {
             self.host().withdraw_approval(&self.source);
         }
         let running = matches!(self.phase.get(), Phase::Running | Phase::Deferred);

@@ -8,6 +8,9 @@ use crate::{
     wording,
 };
 
+/// Retries with no delay still wait for the timer this often, or no abort could ever reach them.
+const ATTEMPTS_AT_ONCE: u32 = 16;
+
 /// How a tool's run ended.
 pub enum Ran<V> {
     /// The tool returned or threw.
@@ -58,11 +61,11 @@ impl<H: Host> Call<H> {
         self.announce(Event::Started);
         self.check()?;
         self.phase.set(Phase::Running);
+        self.started.set(self.host().now());
         Ok(())
     }
 
     pub fn supervisor<'a>(&'a self, outgrow: &'a dyn Fn()) -> Supervisor<'a, H> {
-        self.started.set(self.host().now());
         Supervisor { call: self, outgrow }
     }
 
@@ -73,7 +76,7 @@ impl<H: Host> Call<H> {
 
     /// How long ago its tool started.
     pub fn elapsed(&self) -> Millis {
-        (self.host().recently() - self.started()).max(0.0)
+        (self.host().now() - self.started()).max(0.0)
     }
 }
 
@@ -81,7 +84,7 @@ impl<H: Host> Supervisor<'_, H> {
     /// Runs the tool, again after each throw that its policy allows.
     pub async fn run(&self) -> Ran<H::Value> {
         let call = self.call;
-        let mut retry = call.policy.retry;
+        let mut attempts = 0;
         let mut began = call.started();
         loop {
             let mut attempt = call.host().run(&call.source);
@@ -98,18 +101,19 @@ impl<H: Host> Supervisor<'_, H> {
                     return Ran::GivenUp(ending);
                 }
             };
-            if retry.attempts <= 1 || !Box::pin(self.back_off(retry.delay)).await {
+            attempts += 1;
+            if attempts >= call.policy.retry.attempts || !Box::pin(self.back_off(attempts)).await {
                 return Ran::Finished(Ending::Failed(Status::Error, error));
             }
-            retry.attempts -= 1;
-            retry.delay *= 2.0;
             began = call.host().now();
         }
     }
 
-    /// Waits between attempts. False if the call was stopped meanwhile.
-    async fn back_off(&self, delay: Millis) -> bool {
-        if delay > 0.0 {
+    /// Waits after this many attempts. False if the call was stopped meanwhile.
+    async fn back_off(&self, attempts: u32) -> bool {
+        let first = self.call.policy.retry.delay;
+        if first > 0.0 || attempts.is_multiple_of(ATTEMPTS_AT_ONCE) {
+            let delay = first * (1_u64 << (attempts - 1).min(62)) as f64;
             let _ = self.watch(Millis::INFINITY, &mut self.call.engine.timers.sleep(delay)).await;
         }
         !self.call.is_stopped()

@@ -4,8 +4,8 @@ use super::{Executor, Scope};
 use crate::{
     Ending, Failed,
     background::{Background, Deferral, Running},
-    batch::Owner,
-    call::{Call, Halt, Phase},
+    call::{Call, Halt, Phase, Settlement},
+    engine::Owner,
     host::Host,
     wait::unless,
     wording,
@@ -48,7 +48,13 @@ impl<H: Host> Executor<H> {
             }
             None => {
                 self.watch_restored();
-                self.keep_for_later(id, &entries, outcome)
+                match self.keep_for_later(id, &entries, outcome) {
+                    // No snapshot holds it until its tool has deferred.
+                    Some(queued) if self.engine.checkpoints.is_enabled() => {
+                        scope.guard(queued).await?.is_ok()
+                    }
+                    kept => kept.is_some(),
+                }
             }
         };
         let saved = scope.guard(checkpoints.saved()).await?;
@@ -62,19 +68,17 @@ impl<H: Host> Executor<H> {
         id: &str,
         entries: &[Rc<Running<H>>],
         outcome: Ending<H::Value>,
-    ) -> bool {
+    ) -> Option<oneshot::Receiver<()>> {
         let batches =
             self.live_scopes().into_iter().filter_map(|scope| scope.batch.borrow().clone());
         let blocking = batches.flat_map(|batch| batch.open_calls());
         let mut calls = entries.iter().map(|entry| entry.call.clone()).chain(blocking);
-        calls.find(|call| call.phase.get() == Phase::Running && call.id() == id).is_some_and(
-            |call| {
-                let earlier = call.settlement.take();
-                let first = earlier.is_none();
-                call.settlement.set(earlier.or(Some(outcome)));
-                first
-            },
-        )
+        let call = calls.find(|call| call.phase.get() == Phase::Running && call.id() == id)?;
+        let (queued, news) = oneshot::channel();
+        let earlier = call.settlement.take();
+        let news = earlier.is_none().then_some(news);
+        call.settlement.set(earlier.or_else(|| Some(Box::new(Settlement { outcome, queued }))));
+        news
     }
 
     /// Takes on a deferred call from a snapshot, without starting anything.
@@ -106,7 +110,7 @@ pub fn begin<H: Host>(background: &Rc<Background<H>>, entry: Rc<Running<H>>) {
 /// Ends a deferred call in every way but [`Executor::settle`].
 async fn watch<H: Host>(background: Rc<Background<H>>, entry: Rc<Running<H>>) {
     let (call, engine) = (&entry.call, &entry.call.engine);
-    let settlement = call.settlement.take();
+    let (settlement, queued) = call.settlement.take().map(|it| (it.outcome, it.queued)).unzip();
     let taken_over = || call.phase.get() != Phase::Deferred;
     let ended = || taken_over() || call.is_stopped() || engine.destroyed.get();
     let Deferral { since, deadline } = deferral(&entry);
@@ -121,7 +125,9 @@ async fn watch<H: Host>(background: Rc<Background<H>>, entry: Rc<Running<H>>) {
         Some(outcome) => outcome,
         None => call.time_out(deadline - since),
     };
+    let queued = queued.filter(|_| !call.is_stopped());
     conclude(&background, &entry, ending).await;
+    queued.map(|queued| queued.send(()));
 }
 
 async fn conclude<H: Host>(

@@ -11,9 +11,9 @@ pub use scope::Scope;
 use crate::{
     Config, Failed, Failure, Origin,
     background::{Background, Running},
-    batch::{Batch, Owner},
+    batch::Batch,
     call::{Call, Phase},
-    engine::Engine,
+    engine::{Engine, Owner},
     host::{Host, Interruption, Verdict},
     wait::Line,
 };

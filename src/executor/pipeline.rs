@@ -47,6 +47,7 @@ impl<H: Host> Pipeline<H> {
         };
         host.spawn(Box::pin(async move {
             let mut journey = pin!(pipeline.journey(reading, decision, expected));
+            // A call must leave once its turn is complete, whatever its journey waits for by then.
             poll_fn(|cx| {
                 if pipeline.leaving.take() {
                     pipeline.call.wake_with(cx.waker());
@@ -87,6 +88,7 @@ impl<H: Host> Pipeline<H> {
             }
         };
         self.call.release_locks();
+        self.call.settlement.take();
         self.call.until(|| self.batch.is_sealed()).await;
         match self.seat.take() {
             Some(Seat::Batch(ticket)) => self.batch.settle(ticket, record, || {}),
@@ -170,7 +172,7 @@ impl<H: Host> Pipeline<H> {
                 call.ending_so_far()
             }
         };
-        call.conclude(ending, call.elapsed()).await.map(Some)
+        call.conclude(ending, call.host().recently() - call.started()).await.map(Some)
     }
 
     async fn whole_turn(&self) -> Result<(), Halt<H>> {

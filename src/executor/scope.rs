@@ -1,11 +1,6 @@
 //! One request of a caller's, from its start to its end: the thing that an abort stops.
 
-use crate::{
-    Failed,
-    batch::{Batch, Owner},
-    host::Host,
-    wait::Signal,
-};
+use crate::{Failed, batch::Batch, engine::Owner, host::Host, wait::Signal};
 use futures::future::{Either, select};
 use std::{
     cell::{OnceCell, RefCell},

@@ -1,7 +1,8 @@
 //! What the engine needs from the world.
 //!
-//! A host holds every value and runs every piece of user code; it decides nothing. It is one trait
-//! for each concern, and the methods that only optional features use have defaults.
+//! A host holds every value, runs every piece of user code, and puts what that code says into the
+//! engine's terms. What follows from it is the engine's to decide. A host is one trait for each
+//! concern, and the methods that only optional features use have defaults.
 //!
 //! A method that returns a [`Wait`] starts its work at once, not when polled, and the work goes on
 //! if the future is dropped. Any method may call back into the engine.

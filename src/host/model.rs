@@ -63,7 +63,7 @@ pub trait Model: Host {
     fn append_input(&self, input: Self::Value);
     /// Appends background results, as a user message.
     fn append_delivery(&self, delivery: &Delivery<Self>);
-    /// Appends the model's finished turn.
+    /// Appends the model's finished turn, unless it is empty, which providers refuse.
     fn append_turn(&self, turn: Self::Turn);
     /// Appends one call's result.
     fn append_result(&self, result: &Self::Result);

@@ -4,7 +4,7 @@
 //! what it throws and returns an [answer](super::reply), so no exception crosses a Rust frame.
 
 use super::names::{
-    AgentEvent, CallEvent, CallState, PendingStatus, Phase, Reading, RunStatus, Status, Timing,
+    AgentEvent, CallEvent, CallState, Origin, PendingStatus, Reading, RunStatus, Status, Timing,
 };
 use wasm_bindgen::prelude::*;
 
@@ -41,7 +41,7 @@ extern "C" {
     #[wasm_bindgen(method)] pub(super) fn now(this: &Bridge) -> f64;
     #[wasm_bindgen(method, js_name = setAlarm)] pub(super) fn set_alarm(this: &Bridge, at: Option<f64>, keep_alive: bool);
 
-    // Tools
+    // Tools. `validate` answers `No` with the problem, and `run` answers `More` if it defers.
     #[wasm_bindgen(method, js_name = callId)] pub(super) fn call_id(this: &Bridge, call: u32) -> String;
     #[wasm_bindgen(method, js_name = callName)] pub(super) fn call_name(this: &Bridge, call: u32) -> String;
     #[wasm_bindgen(method, js_name = toolNames)] pub(super) fn tool_names(this: &Bridge) -> Vec<String>;
@@ -71,7 +71,8 @@ extern "C" {
     #[wasm_bindgen(method)] pub(super) fn results(this: &Bridge, results: &[u32]) -> u32;
     #[wasm_bindgen(method)] pub(super) fn delivery(this: &Bridge, message: &str, results: &[u32]) -> u32;
 
-    // Hooks, requests and events
+    // Hooks, requests and events. `host::hooks::verdict` reads the answer of a hook that decides, and
+    // `decision` answers `Later` if there is none. `nextReport` answers `More` for an early report.
     #[wasm_bindgen(method, js_name = beforeCall)] pub(super) fn before_call(this: &Bridge, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = needsApproval)] pub(super) fn needs_approval(this: &Bridge, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = askApproval)] pub(super) fn ask_approval(this: &Bridge, call: u32) -> u32;
@@ -83,9 +84,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = nextReport)] pub(super) fn next_report(this: &Bridge, request: u32) -> u32;
     #[wasm_bindgen(method, js_name = abandonRequest)] pub(super) fn abandon_request(this: &Bridge, request: u32);
     #[wasm_bindgen(method, js_name = callEvent)] pub(super) fn call_event(this: &Bridge, call: u32, event: CallEvent, result: u32, span: f64);
-    #[wasm_bindgen(method)] pub(super) fn report(this: &Bridge, error: u32, phase: Phase, call_id: Option<&str>, results: &[u32], rejects: bool);
+    #[wasm_bindgen(method)] pub(super) fn report(this: &Bridge, error: u32, phase: Origin, call_id: Option<&str>, results: &[u32], rejects: bool);
 
-    // The model and the history
+    // The model and the history. `nextStep` answers `More` with a call, and `No` if it was cut off.
     #[wasm_bindgen(method, js_name = beforeModelCall)] pub(super) fn before_model_call(this: &Bridge, caller: u32, iteration: u32) -> u32;
     #[wasm_bindgen(method, js_name = callModel)] pub(super) fn call_model(this: &Bridge, caller: u32, overrides: u32, eager: bool) -> u32;
     #[wasm_bindgen(method, js_name = nextStep)] pub(super) fn next_step(this: &Bridge, turn: u32) -> u32;
@@ -103,7 +104,7 @@ extern "C" {
     #[wasm_bindgen(method)] pub(super) fn respond(this: &Bridge, caller: u32, status: RunStatus, pending: u32, approvals: u32) -> u32;
     #[wasm_bindgen(method, js_name = runEvent)] pub(super) fn run_event(this: &Bridge, caller: u32, event: AgentEvent, value: u32, count: u32);
 
-    // Snapshots
+    // Snapshots. A `load` answers `No` with the problem.
     #[wasm_bindgen(method, js_name = saveCall)] pub(super) fn save_call(this: &Bridge, call: u32) -> u32;
     #[wasm_bindgen(method, js_name = saveResult)] pub(super) fn save_result(this: &Bridge, result: u32) -> u32;
     #[wasm_bindgen(method, js_name = saveEntry)] pub(super) fn save_entry(this: &Bridge, call: u32, state: CallState, status: Option<Status>, result: u32, since: Option<f64>, deadline: Option<f64>) -> u32;

@@ -18,9 +18,8 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub struct Conversation {
     host: Rc<JsHost>,
+    /// An `Executor` uses only the executor inside it.
     agent: Rc<Agent<JsHost>>,
-    /// Without one, only the executor inside the agent is used.
-    has_model: bool,
     tasks: Tasks,
     /// The requests under way, by their caller's slot.
     scopes: Rc<Table<Rc<Scope<JsHost>>>>,
@@ -30,10 +29,10 @@ pub struct Conversation {
 impl Conversation {
     /// Starts a conversation.
     #[wasm_bindgen(constructor)]
-    pub fn new(settings: &Settings, has_model: bool) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         let host = Rc::<JsHost>::default();
         let agent = Agent::new(host.clone(), settings.into());
-        Self { host, agent, has_model, tasks: Tasks::default(), scopes: Rc::default() }
+        Self { host, agent, tasks: Tasks::default(), scopes: Rc::default() }
     }
 
     /// Starts a request, for `driver` to [`poll`](Self::poll). The bridge's `finish` gets its end.
@@ -49,14 +48,7 @@ impl Conversation {
         lend(bridge, || {
             let scope = self.executor().scope(Handle(caller));
             self.scopes.insert(caller, scope.clone());
-            let work = serve(
-                self.agent.clone(),
-                self.has_model,
-                scope.clone(),
-                kind,
-                Handle(argument),
-                until_idle,
-            );
+            let work = serve(self.agent.clone(), scope.clone(), kind, Handle(argument), until_idle);
             let scopes = self.scopes.clone();
             let job = async move {
                 let outcome = work.await;
@@ -72,11 +64,7 @@ impl Conversation {
 
     /// Runs a driver's work as far as it goes. True when there is none left.
     pub fn poll(&self, bridge: Bridge, driver: u32) -> bool {
-        let done = self.enter(bridge, || self.tasks.poll(driver, &self.host.spawned));
-        if done {
-            self.host.replies.trim();
-        }
-        done
+        self.enter(bridge, || self.tasks.poll(driver, &self.host.spawned))
     }
 
     /// Brings the answer that a wait was promised.

@@ -67,7 +67,7 @@ mirror!(RunStatus from crate::RunStatus {
     MaxIterations = "max_iterations",
 });
 
-mirror!(Phase from crate::Origin {
+mirror!(Origin from crate::Origin {
     BeforeCall = "onBeforeToolCall",
     NeedsApproval = "needsApproval",
     Approval = "onApproval",

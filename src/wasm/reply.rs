@@ -70,10 +70,6 @@ impl Replies {
         Reply { raw: RawReply::new(self, packed), read }
     }
 
-    pub fn trim(&self) {
-        self.0.trim();
-    }
-
     pub fn answer(&self, wait: u32, packed: u32) {
         if let Some(State::Waiting(waker)) = self.0.insert(wait, State::Answered(packed)) {
             waker.wake();

@@ -30,11 +30,12 @@ pub enum Request {
     Idle,
     /// A list of one `[id, status, value]`.
     Settle,
+    /// The same, where the outcome may start a continuation.
+    SettleAndContinue,
 }
 
 pub fn serve(
     agent: Rc<Agent<JsHost>>,
-    has_model: bool,
     scope: Rc<Scope<JsHost>>,
     kind: Request,
     argument: Handle,
@@ -65,14 +66,14 @@ pub fn serve(
         Request::Idle => {
             return Box::pin(async move { Ok(agent.idle().await?.unwrap_or(Rc::new(Handle(0)))) });
         }
-        Request::Settle => {
+        Request::Settle | Request::SettleAndContinue => {
             let nothing = || (Handle(0), Ending::Failed(Status::Error, Handle(0)));
             let (id, outcome) = outcomes(&argument).pop().unwrap_or_else(nothing);
             let id = id.text().unwrap_or_default();
             return Box::pin(async move {
-                let accepted = match has_model {
-                    true => agent.settle(&scope, &id, outcome).await?,
-                    false => agent.executor().settle(&scope, &id, outcome).await?,
+                let accepted = match kind {
+                    Request::Settle => agent.executor().settle(&scope, &id, outcome).await?,
+                    _ => agent.settle(&scope, &id, outcome).await?,
                 };
                 Ok(Rc::new(Handle::hold(&accepted.into())))
             });

@@ -1,9 +1,8 @@
 //! What Rust keeps about some of the bridge's slots.
 
-use crate::wait::SPARE;
 use std::cell::RefCell;
 
-/// A map from slot numbers, which are small because the bridge reuses them.
+/// A map from slot numbers, which are dense because the bridge reuses them.
 pub struct Table<T>(RefCell<Vec<Option<T>>>);
 
 impl<T> Default for Table<T> {
@@ -24,14 +23,6 @@ impl<T> Table<T> {
 
     pub fn remove(&self, slot: u32) -> Option<T> {
         self.0.borrow_mut().get_mut(slot as usize)?.take()
-    }
-
-    /// Gives back the room after the last entry.
-    pub fn trim(&self) {
-        let mut entries = self.0.borrow_mut();
-        let used = entries.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        entries.truncate(used);
-        entries.shrink_to(SPARE);
     }
 }
 

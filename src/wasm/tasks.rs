@@ -1,8 +1,8 @@
 //! Futures that JavaScript drives, each group in the async context it began in.
 //!
 //! `spawn_local` would put every run on one queue, and so in whichever `AsyncLocalStorage` scope
-//! woke it first. Here each request has a task of its own, polled by a JS loop that awaits between
-//! polls, and what a future spawns joins its task.
+//! woke it first. Here each request has a task of its own, polled from a promise's reaction each
+//! time that it is woken, and what a future spawns joins its task.
 
 use super::{bridge::js, handle::Handle, table::Table};
 use futures::{StreamExt, future::LocalBoxFuture, stream::FuturesUnordered};
@@ -46,7 +46,7 @@ impl Wake for Alert {
 pub struct Tasks(Table<Task>);
 
 impl Tasks {
-    /// Gives jobs to a JS loop that is about to poll them.
+    /// Gives jobs to a driver that is about to poll them.
     pub fn add(&self, driver: Handle, jobs: Vec<Job>) {
         let alert = Arc::new(Alert { driver: driver.0, awake: true.into(), again: false.into() });
         self.0.insert(driver.0, Task { jobs: jobs.into_iter().collect(), alert, _driver: driver });

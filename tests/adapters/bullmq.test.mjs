@@ -66,6 +66,19 @@ async function waitingAgent(queue, tool, turns = []) {
   return { agent, model, restore };
 }
 
+test('a tool that is a class instance keeps its need for approval', async () => {
+  class Pay {
+    #limit = 0;
+    name = 'job';
+    needsApproval({ amount }) {
+      return amount > this.#limit;
+    }
+  }
+  const model = scriptedModel([{ toolCalls: [callOf({ amount: 5 })] }]);
+  const agent = Agent.create({ model, tools: [setUp().queue.tool(new Pay(), 'chat')] });
+  expect((await agent.run('Go')).status).toBe('needs_approval');
+});
+
 describe('outcomes', () => {
   test('a call becomes a job under its idempotency key, and leaves no key behind', async () => {
     const { name, queue, jobs, errors, drained } = setUp();

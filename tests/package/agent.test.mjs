@@ -314,3 +314,15 @@ describe('an abort', () => {
     expect([events, ended.mock.calls.length]).toEqual([[], 1]);
   });
 });
+
+test('a tool that is removed during a model call does not run, though it was active', async () => {
+  const tool = instant('a');
+  const removing = () => {
+    agent.setTools([]);
+    return calling('a');
+  };
+  const hooks = { onBeforeModelCall: ({ iteration }) => ({ activeTools: iteration ? [] : ['a'] }) };
+  const { agent } = agentWith([removing, 'Done'], { tools: [tool], hooks });
+  await agent.run('Go');
+  expect(tool.execute).not.toHaveBeenCalled();
+});

@@ -316,6 +316,38 @@ test.each([
     onBeforeToolCall: ({ args }) => ({ args: { amount: Math.min(args.amount, 100) } }),
     onApproval: () => ({ approved: true, args: { amount: 500 }, recheck }),
   };
-  const results = await Executor.create({ tools, hooks }).execute([call('pay', 'a', { amount: 5 })]);
+  const results = await Executor.create({ tools, hooks }).execute([
+    call('pay', 'a', { amount: 5 }),
+  ]);
   expect(results[0].content).toBe(ran);
+});
+
+test("a run that is refused does not lend its context to another's approved call", async () => {
+  const tools = [{ name: 'pay', needsApproval: true, execute: (_, { context }) => context }];
+  const { agent } = agentWith([calling('pay'), 'Done'], { tools });
+  await agent.run('Pay', { context: 'first' });
+  const refused = agent.run('Other', { context: 'second', signal: AbortSignal.abort() });
+  await expect(refused).rejects.toThrow();
+  await agent.resume({ pay: yes });
+  expect(toolMessages(agent.messages)[0].content).toBe('first');
+});
+
+test('a pause that setMessages drops is over', async () => {
+  const job = background('job');
+  const tools = [job, instant('pay', 'paid', { needsApproval: true })];
+  const { agent } = agentWith([calling('job', 'pay'), 'Heard'], { tools });
+  await agent.run('Go');
+  agent.setMessages([]);
+  const idle = track(agent.idle());
+  await job.finish('late');
+  expect(idle.value).toMatchObject({ status: 'completed', output_text: 'Heard' });
+});
+
+test('the signal of needsApproval fires when its call is stopped', async () => {
+  const needsApproval = held();
+  const { agent } = agentWith([calling('pay')], { tools: [instant('pay', 1, { needsApproval })] });
+  track(agent.run('Go'));
+  await drain();
+  agent.abort();
+  expect(needsApproval.calls[0].ctx.signal.aborted).toBe(true);
 });

@@ -328,3 +328,24 @@ describe('an agent', () => {
     expect(deliveries(agent.messages)[1]).toBe('[Async Tool Results]\nTool "b" completed:\nB');
   });
 });
+
+test('changing the pending list changes no call', async () => {
+  const job = background('job', { lock: 'one' });
+  const executor = Executor.create({ tools: [job] });
+  await executor.execute([call('job', 'a'), call('job', 'b', { token: 'real' })]);
+  executor.getPendingAsyncTools()[1].args.token = '***';
+  await job.finish();
+  expect(job.runs[1].args).toEqual({ token: 'real' });
+});
+
+test('a request that the host rejects has failed, in its event and in the list', async () => {
+  const executor = Executor.create({
+    tools: [{ name: 'job', blocking: false }],
+    onToolExecute: ({ reject }) => reject(new Error('down')),
+    hooks: { onError() {} },
+  });
+  const events = record(executor, 'async:tool:error');
+  await executor.execute([call('job')]);
+  await drain();
+  expect([events.length, statuses(executor.getPendingAsyncTools())]).toEqual([1, ['failed']]);
+});

@@ -253,3 +253,21 @@ test('destroy saves what was still to be saved, and nothing of its own clearing 
   await job.finish('RESULT');
   expect(occurrences(onCheckpoint.mock.lastCall, 'RESULT')).toBe(1);
 });
+
+test.each([
+  ['defers', true, (run) => run.resolve(run.ctx.defer())],
+  ['throws', false, (run) => run.reject(new Error('no job'))],
+])('an early outcome for a tool that then %s is answered %s, once saved', async (_, taken, end) => {
+  const [job, onCheckpoint] = [manual('job'), vi.fn()];
+  const options = { tools: [job], onCheckpoint, asyncTools: { autoContinue: false } };
+  const { agent } = agentWith([calling('job'), never], options);
+  track(agent.run('Go'));
+  await drain();
+  const settled = track(agent.settle('job', { result: 'the answer' }));
+  await drain();
+  expect(settled.state).toBe('pending');
+  end(job.runs[0]);
+  await drain();
+  expect(settled.value).toBe(taken);
+  expect(occurrences(onCheckpoint.mock.lastCall, 'the answer')).toBe(Number(taken));
+});

@@ -282,3 +282,20 @@ describe('continuing by hand', () => {
     expect(contexts).toEqual(['run', 'run', 'own', 'stream', 'stream', undefined, undefined]);
   });
 });
+
+test('cancelling everything also drops the delivery that an abort would put back', async () => {
+  const job = background('job');
+  const { agent } = agentWith([calling('job'), 'Started', never], { tools: [job] });
+  await agent.run('Go');
+  await job.finish('late');
+  agent.abort();
+  agent.cancelAllAsyncTools();
+  await drain();
+  expect(agent.getPendingAsyncTools()).toEqual([]);
+});
+
+test('a given result with only an errorMessage has failed', async () => {
+  const { agent } = agentWith(['Heard']);
+  await agent.continueWithAsyncResults([{ toolCallId: 'a', errorMessage: 'boom' }]);
+  expect(deliveries(agent.messages)[0]).toContain('failed:\nError: boom');
+});

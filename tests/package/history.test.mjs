@@ -189,3 +189,43 @@ test("a model that edits a tool's schema does not edit another agent's", async (
   await agentWith([strict], { tools }).agent.run('go');
   expect(agentWith([], { tools }).agent.definitions()[0].parameters).not.toHaveProperty('title');
 });
+
+describe('a value nested too deeply', () => {
+  const nested = (levels) => JSON.parse(`${'['.repeat(levels)}${']'.repeat(levels)}`);
+
+  test.each([1100, 20_000])('is refused wherever it enters, at %i levels', async (levels) => {
+    const extra = nested(levels);
+    const turns = [{ text: 'Hi', providerParts: extra }, 'Fine'];
+    const { agent } = agentWith(turns, { onCheckpoint() {} });
+    await expect(agent.run([{ type: 'text', text: 'Hi', extra }])).rejects.toThrow(/levels deep/);
+    await expect(agent.run('Hi')).rejects.toThrow(/levels deep/);
+    for (const role of ['user', 'assistant']) {
+      expect(() => agent.setMessages([{ role, content: 'Hi', extra }])).toThrow(/levels deep/);
+    }
+    expect((await agent.run('Hi')).output_text).toBe('Fine');
+  });
+
+  test('leaves room for the deepest arguments', async () => {
+    const turns = [calling(call('a', 'a', { deep: nested(999) })), 'Done'];
+    const { agent } = agentWith(turns, { tools: [instant('a')] });
+    await agent.run('Go');
+    const restored = agentWith([], { snapshot: agent.snapshot() }).agent;
+    expect(statuses(toolMessages(restored.messages))).toEqual(['success']);
+  });
+});
+
+test("a part's own fields are copied into the history", async () => {
+  const providerOptions = { cache: true };
+  const { agent } = agentWith(['Hi']);
+  await agent.run([{ type: 'text', text: 'Hi', providerOptions }]);
+  const [part] = agent.messages[0].content;
+  providerOptions.cache = false;
+  expect(part.providerOptions).toEqual({ cache: true });
+});
+
+test('half of a surrogate pair in the name of an argument stays out of the history', async () => {
+  const turns = [calling(call('a', 'a', '{"x\\ud83d":1}')), 'Done'];
+  const { agent } = agentWith(turns, { tools: [instant('a')] });
+  await agent.run('Go');
+  expect(agent.messages[1].toolCalls[0].arguments).toEqual({ 'x\ufffd': 1 });
+});

@@ -14,6 +14,11 @@ test.each([
   ['bare fields', create({ parameters: { city: { type: 'string' } } }), /"city" belongs in/],
   ['a bare signal', () => Executor.create().execute([], signal), /\{ signal \}/],
   ['a bare signal to resume', () => agentWith([]).agent.resume({}, signal), /\{ signal \}/],
+  [
+    "an agent's event on an executor",
+    () => Executor.create().on('text:delta', () => {}),
+    /not known/,
+  ],
   ['abortSignal', () => agentWith([]).agent.run('go', { abortSignal: signal }), /called signal/],
   [
     'a history as input',

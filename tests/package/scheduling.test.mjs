@@ -327,3 +327,23 @@ test.each(['finish', 'fail'])('progress is an event until the tool comes to %s',
   tool.runs[0].ctx.progress(100);
   expect(pluck(events, 'data')).toEqual([50]);
 });
+
+test('endless retries with no delay still give way to a timer', async () => {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort());
+  let attempts = 0;
+  const execute = () => (++attempts < 1000 ? Promise.reject(new Error('again')) : 'never stopped');
+  const tools = [{ name: 'a', execute, retry: { attempts: Number.POSITIVE_INFINITY } }];
+  const batch = track(Executor.create({ tools }).execute([call('a')], controller));
+  await advance(0);
+  expect(statuses(batch.value)).toEqual(['error']);
+});
+
+test('a synchronous host handler has a duration', async () => {
+  const onToolExecute = ({ resolve }) => {
+    vi.advanceTimersByTime(100);
+    resolve([{ toolCallId: 'a', status: 'success', content: 'done' }]);
+  };
+  const executor = Executor.create({ tools: [{ name: 'a' }], onToolExecute });
+  expect(pluck(await executor.execute([call('a')]), 'duration')).toEqual([100]);
+});

@@ -57,6 +57,17 @@ impl World {
             }
             (Action::CancelAll, _) => {
                 drop_all();
+                // What is with the model does not come back if that call fails.
+                let history = process.history.borrow().clone();
+                for message in history.iter().rev() {
+                    match message {
+                        Message::Input(_) => {}
+                        Message::Delivery(results) => {
+                            results.iter().for_each(|it| process.note(it.call, Step::Dropped));
+                        }
+                        _ => break,
+                    }
+                }
                 executor.cancel_all();
                 let done = |it: &Pending<Process>| (it.call().number, it.result().is_some());
                 let before = Vec::from_iter(pending.iter().map(done));

@@ -111,6 +111,7 @@ impl Model for JsHost {
     fn run_event(&self, caller: &Handle, event: RunEvent<'_, Self>) {
         let (event, value, count) = match event {
             RunEvent::Started => (AgentEvent::Started, &Handle(0), 0),
+            RunEvent::Resumed => (AgentEvent::Started, &Handle(0), 1),
             RunEvent::Completed(response) => (AgentEvent::Completed, response, 0),
             RunEvent::Failed(error) => (AgentEvent::Failed, error, 0),
             RunEvent::Continued(delivery) => (AgentEvent::Continued, &delivery_value(delivery), 0),

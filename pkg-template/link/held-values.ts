@@ -1,5 +1,5 @@
 /** The values that Rust holds, by number. Slot 0 is always `undefined`. */
-export class Slots {
+export class HeldValues {
   /** A free slot holds the number of the next free one, or 0. */
   readonly #values: unknown[] = [undefined];
   #firstFree = 0;

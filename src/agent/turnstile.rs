@@ -33,7 +33,9 @@ impl<H: AgentHost> Agent<H> {
         self.watcher.set(None);
         self.unheard.set(None);
         self.current.replace(Some(scope.clone()));
-        self.host().run_event(&scope.caller, RunEvent::Started);
+        let fresh = matches!(opening, Opening::Input(_));
+        self.host()
+            .run_event(&scope.caller, if fresh { RunEvent::Started } else { RunEvent::Resumed });
         let outcome =
             self.converse_and_save(scope, opening).await.map(|status| self.respond(scope, status));
         self.current.take();
