@@ -1,4 +1,4 @@
-import { maxIterations, toolDefinition } from '@tanstack/ai';
+import { maxIterations, toolDefinition, toServerSentEventsResponse } from '@tanstack/ai';
 import { toolrunChat } from 'toolrun/tanstack';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -18,6 +18,8 @@ async function expectSameHistory(run, ...since) {
   await run.client.sendMessage('More');
   expect(run.seen(-1)).toEqual([...before, ...since, 'user: More']);
 }
+
+const aboutToPause = (run) => until(() => expect(run.requests).toHaveLength(2)).then(tick);
 
 describe('delivery', () => {
   test('mid-run, a result follows that turn’s tool results', async () => {
@@ -106,7 +108,7 @@ describe('delivery', () => {
       tools: [job.tool, pay.server(() => 'paid')],
       clientTools: [pay.client()],
     });
-    await until(() => expect(run.ofType('MESSAGES_SNAPSHOT')).toHaveLength(1));
+    await aboutToPause(run);
     job.finish(42);
     await run.done;
     run.client.getInterrupts()[0].resolveInterrupt(true);
@@ -128,7 +130,7 @@ describe('delivery', () => {
       tools: [job.tool, pay.server(() => 'paid')],
       clientTools: [pay.client()],
     });
-    await until(() => expect(run.ofType('MESSAGES_SNAPSHOT')).toHaveLength(1));
+    await aboutToPause(run);
     job.finish(42);
     await run.done;
     expect(run.outputOf('job')).toBe('Tool job ran, but its output is not available.');
@@ -219,7 +221,151 @@ describe('delivery', () => {
   });
 });
 
+describe('a history that the server stores', () => {
+  const pay = toolDefinition({ name: 'pay', description: 'Pay', needsApproval: true });
+
+  /** TanStack's own persistence saves a pause when it sees the interrupt. */
+  function store() {
+    const saved = [];
+    const save = ({ messages }) => void saved.push(structuredClone(messages));
+    const onChunk = (ctx, { outcome }) => (outcome?.type === 'interrupt' ? save(ctx) : undefined);
+    return { saved, middleware: [{ onChunk, onFinish: save }] };
+  }
+
+  test('has the results that a pause waited for', async () => {
+    const [job, other] = [gated('job'), gated('other')];
+    const { saved, middleware } = store();
+    const tools = [job.tool, other.tool, pay.server(() => 'paid')];
+    const run = start(make(), [['job', 'other'], ['pay']], { tools, middleware });
+    await aboutToPause(run);
+    job.finish({ score: 42 });
+    other.fail(new Error('reset'));
+    await run.done;
+    const results = [{ content: '{"score":42}' }, { content: '{"error":"reset"}', error: 'reset' }];
+    expect(saved.map((messages) => messages.slice(2, 4))).toMatchObject([results, results]);
+    expect([run.outputOf('job'), run.stateOf('other')]).toEqual([{ score: 42 }, 'error']);
+  });
+
+  test('has the result of a loop that its strategy stopped', async () => {
+    const { saved, middleware } = store();
+    const tools = [serverTool('job', () => 42)];
+    await start(make(), [['job']], { tools, middleware, agentLoopStrategy: maxIterations(1) }).done;
+    expect(`user: ${saved[0].at(-1).content}`).toBe(idleForm(42));
+  });
+
+  test('at a pause, a result whose placeholder was trimmed away is handed over', async () => {
+    const job = gated('job');
+    const onUndelivered = vi.fn();
+    const run = start(make({ onUndelivered }), [['job'], ['pay']], {
+      tools: [job.tool, pay.server(() => 'paid')],
+      middleware: [{ onConfig: (_ctx, { messages }) => ({ messages: messages.slice(0, 1) }) }],
+    });
+    await aboutToPause(run);
+    job.finish(42);
+    await run.done;
+    expect(onUndelivered.mock.calls).toMatchObject([[{ results: [{ output: 42 }] }, undefined]]);
+  });
+});
+
+describe('beside its result', () => {
+  test('a tool’s events reach the client, also between two calls of chat()', async () => {
+    const [job, other] = [gated('job'), gated('other')];
+    const onFinish = vi.fn().mockImplementationOnce(async () => {
+      await tick();
+      (await other.started).emitCustomEvent('progress', { at: 2 });
+    });
+    const chat = make({ asyncTools: { batchWindowMs: 0 } });
+    const run = start(chat, [['job', 'other'], 'Started', 'One', 'Two'], {
+      tools: [job.tool, other.tool],
+      middleware: [{ onFinish }],
+    });
+    await run.answered('Started');
+    (await job.started).emitCustomEvent('progress', { at: 1 });
+    await until(() => expect(run.ofType('CUSTOM')).toHaveLength(1));
+    job.finish(1);
+    await run.answered('One');
+    other.finish(2);
+    await run.done;
+    expect(run.ofType('CUSTOM').map(({ value }) => value)).toEqual([
+      { at: 1, toolCallId: 'job' },
+      { at: 2, toolCallId: 'other' },
+    ]);
+  });
+
+  test.each(['job', 'blocking'])(
+    'the metadata of %s is checked, reviewed and kept',
+    async (name) => {
+      const execute = async (_input, { setResultMetadata }) => {
+        setResultMetadata({ ssn: '123-45', unlisted: '123-45' });
+        await tick();
+        setResultMetadata({ rows: 3 });
+        return 42;
+      };
+      const resultMetadataSchema = z.object({ ssn: z.string(), rows: z.number().optional() });
+      let stored;
+      const redactor = {
+        onAfterToolCall: (_ctx, { result, metadata }) => {
+          return { type: 'replaceResult', result, metadata: { ...metadata, ssn: 'hidden' } };
+        },
+        onFinish({ messages }) {
+          stored = messages;
+        },
+      };
+      const run = start(make(), [[name], 'Started', 'Done'], {
+        tools: [serverTool(name, execute, { resultMetadataSchema })],
+        middleware: [redactor],
+      });
+      await run.done;
+      expect(JSON.stringify([run.chunks, stored])).not.toContain('123-45');
+      const parts = run.client.getMessages().flatMap((message) => message.parts);
+      const kept = { metadata: { ssn: 'hidden', rows: 3 } };
+      expect(parts.filter(({ type }) => type === 'tool-result')).toMatchObject([kept]);
+      expect(stored[2]).toMatchObject(kept);
+    },
+  );
+});
+
+test.each([
+  [undefined, 1],
+  ['keep-alive', 0],
+])('MCP clients stay open for the whole run, with connection %s', async (connection, closes) => {
+  const job = gated('job');
+  const close = vi.fn(async () => {});
+  const tools = async () =>
+    close.mock.calls.length ? Promise.reject(new Error('closed')) : [job.tool];
+  const run = start(make(), [['job'], 'Started', 'Done'], {
+    mcp: { clients: [{ tools, close }], connection },
+  });
+  await run.answered('Started');
+  job.finish(42);
+  await run.done;
+  expect(run.seen(-1).at(-1)).toBe(idleForm(42));
+  await until(() => expect(close).toHaveBeenCalledTimes(closes));
+});
+
 describe('endings', () => {
+  test.each([
+    ['the wait', 'Started'],
+    ['a blocking call', ['slow']],
+    ['the wait before a pause', ['pay']],
+  ])('a disconnect during %s stops the tools, with no abortController', async (_, turn) => {
+    const job = gated('job');
+    const [onUndelivered, onError] = [vi.fn(), vi.fn()];
+    const model = scripted([['job'], turn]);
+    const tools = [job.tool, gated('slow').tool, gated('pay', { needsApproval: true }).tool];
+    const settings = { ...request, adapter: model.adapter, tools, middleware: [{ onError }] };
+    const reader = toServerSentEventsResponse(make({ onUndelivered })(settings)).body.getReader();
+    const reading = (async () => {
+      while (!(await reader.read()).done);
+    })();
+    await aboutToPause(model);
+    await Promise.all([reader.cancel(), reading]);
+    expect((await job.started).abortSignal.aborted).toBe(true);
+    expect(onUndelivered).toHaveBeenCalledOnce();
+    expect(onError).not.toHaveBeenCalled();
+    expect(model.requests).toHaveLength(2);
+  });
+
   test('an abort ends the wait, cancels the tool and says so', async () => {
     const job = gated('job');
     const onUndelivered = vi.fn();

@@ -1,5 +1,6 @@
 import {
   type AnyTextAdapter,
+  type ChatMCPOptions,
   type ChatMiddleware,
   chat,
   type StreamChunk,
@@ -18,6 +19,7 @@ import { type Start, streamRun } from './stream.js';
 interface Request
   extends Pick<TextOptions, 'abortController' | 'context' | 'outputSchema' | 'resume' | 'runId'> {
   adapter: AnyTextAdapter;
+  mcp?: ChatMCPOptions | undefined;
   middleware?: ChatMiddleware[];
   parentRunId?: string;
   stream?: boolean;
@@ -44,12 +46,16 @@ export function toolrunChat<Context = AnyContext>(
     if (!continuable) return callChat(first);
 
     const adapter = withFreshIds(request.adapter, () => run.deliveries);
+    // `chat()` would close its MCP clients under the background calls, and before a continuation.
+    const mcp = request.mcp && ({ ...request.mcp, connection: 'keep-alive' } as const);
+    const owned = request.mcp?.connection === 'keep-alive' ? [] : (mcp?.clients ?? []);
+    const close = (): Promise<unknown> => Promise.allSettled(owned.map((each) => each.close()));
     const start: Start = (changes) => {
       const answered = changes && { resume: undefined, parentRunId: undefined };
-      const next = { ...first, ...changes, ...answered, adapter, stream: true };
+      const next = { ...first, ...changes, ...answered, adapter, mcp, stream: true };
       return callChat(next) as AsyncIterable<StreamChunk>;
     };
-    const stream = streamRun(run, start, request.abortController?.signal);
+    const stream = streamRun(run, start, close, request.abortController?.signal);
     return request.stream === false ? textOf(stream) : stream;
   }) as typeof chat;
 }

@@ -4,6 +4,7 @@ import {
   type ChatMiddlewareContext,
   type ContentPart,
   EventType,
+  type ModelMessage,
   normalizeToolResult,
   type StreamChunk,
 } from '@tanstack/ai';
@@ -41,11 +42,27 @@ function toPart(media: Media): ContentPart {
   return { type: type ?? 'document', source };
 }
 
+export interface Outcome {
+  toolCallId: string;
+  ok: boolean;
+  result?: unknown;
+  metadata?: object | undefined;
+}
+
+/** The message that `chat()` itself would record for this outcome. */
+export function resultMessage({ toolCallId, ok, result, metadata }: Outcome): ModelMessage {
+  const tanstack = typeof result === 'string' ? { toolResultKind: 'text' } : undefined;
+  return {
+    role: 'tool',
+    toolCallId,
+    content: normalizeToolResult(result),
+    ...(!ok && { error: Object(result).error }),
+    ...((metadata ?? tanstack) && { metadata: { ...metadata, ...(tanstack && { tanstack }) } }),
+  };
+}
+
 /** The event that `chat()` itself would send for this outcome. */
-export function resultChunk(
-  ctx: ChatMiddlewareContext,
-  outcome: { toolCallId: string; ok: boolean; result?: unknown; metadata?: object | undefined },
-): StreamChunk {
+export function resultChunk(ctx: ChatMiddlewareContext, outcome: Outcome): StreamChunk {
   const { toolCallId, ok, result } = outcome;
   const content = normalizeToolResult(result);
   const tanstack = {

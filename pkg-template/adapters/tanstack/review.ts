@@ -3,6 +3,7 @@
 
 import type { AfterToolCallInfo, ChatMiddleware, ChatMiddlewareContext } from '@tanstack/ai';
 import type { FinishedCall } from '../../index.js';
+import type { Metadata } from './extras.js';
 import { override } from './override.js';
 
 /** The same middleware, deaf to the results that `isHidden` picks. */
@@ -17,23 +18,28 @@ export function hideResults(
   });
 }
 
-/** Passes a result through each `onAfterToolCall`, as `chat()` does. Gives the replacement, if any. */
+/** Passes a result through each `onAfterToolCall`, as `chat()` does. */
 export async function review(
   middleware: readonly ChatMiddleware[],
   ctx: ChatMiddlewareContext,
-  tool: AfterToolCallInfo['tool'],
   { toolCallId, toolName, args, ok, result, error, duration }: FinishedCall,
-): Promise<{ result: unknown } | undefined> {
+  { tool, metadata }: { tool: AfterToolCallInfo['tool']; metadata: Metadata | undefined },
+): Promise<{ replacement: { result: unknown } | undefined; metadata: Metadata | undefined }> {
   const called = { name: toolName, arguments: JSON.stringify(args) };
   const toolCall = { id: toolCallId, type: 'function', function: called } as const;
   const info = { toolCall, tool, toolName, toolCallId, ok, duration };
   let replacement: { result: unknown } | undefined;
   for (const each of middleware) {
-    const outcome = { ...(ok ? { result } : { error }), ...replacement };
+    const outcome = { ...(ok ? { result } : { error }), ...replacement, metadata };
     const decision = await each.onAfterToolCall?.(ctx, { ...info, ...outcome });
-    if (decision?.type === 'replaceResult') replacement = { result: decision.result };
+    if (decision?.type !== 'replaceResult') continue;
+    replacement = { result: decision.result };
+    metadata = decision.metadata ?? metadata;
   }
-  if (ok || !replacement) return replacement;
-  // To TanStack a failure's result is `{ error: message }`, and to us the message.
-  return { result: Object(replacement.result).error ?? replacement.result ?? 'The tool failed' };
+  if (!ok && replacement) {
+    // To TanStack a failure's result is `{ error: message }`, and to us the message.
+    replacement.result =
+      Object(replacement.result).error ?? replacement.result ?? 'The tool failed';
+  }
+  return { replacement, metadata };
 }

@@ -2,8 +2,10 @@
 
 import type { AnyTool, ChatMiddleware, ChatMiddlewareContext, ModelMessage } from '@tanstack/ai';
 import type { FinishedCall, Hooks } from '../../index.js';
+import { handOver, mayLeaveBatch } from '../common/host-run.js';
 import { withHooks } from '../common/options.js';
 import { Delivery } from './delivery.js';
+import { checkMetadata } from './extras.js';
 import type { TanStackOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { hideResults, review } from './review.js';
@@ -14,22 +16,19 @@ export class ChatRun {
   readonly #tools: ChatTools;
   readonly #outbox = new Outbox();
   readonly #delivery: Delivery;
-  readonly #inBackground = new Set<string>();
   #latest: { ctx: ChatMiddlewareContext; tools: AnyTool[] } | undefined;
-  #paused = false;
 
   constructor(
     private readonly options: TanStackOptions,
     private readonly others: readonly ChatMiddleware[],
     context: unknown,
   ) {
-    const reviewed = others.some((each) => each.onAfterToolCall);
-    const hooks = reviewed ? this.#hooksWithReview() : options.hooks;
+    const usesBackground = Object.values(options.tools ?? {}).some(mayLeaveBatch);
+    const hooks = usesBackground ? this.#hooksWithReview() : options.hooks;
     this.#tools = new ChatTools({ ...options, hooks }, context);
-    this.#tools.executor.on('async:tool:started', ({ toolCallId }) => {
-      this.#inBackground.add(toolCallId);
-    });
-    this.#delivery = new Delivery(this.#tools.executor, this.#outbox);
+    this.#delivery = new Delivery(this.#tools.executor, this.#outbox, (results) =>
+      handOver(results, context, options),
+    );
 
     const isHidden = (toolCallId: string): boolean => {
       const outcome = this.#tools.outcomes.get(toolCallId);
@@ -50,7 +49,7 @@ export class ChatRun {
 
   readonly end = (): void => this.#tools.end(this.#delivery.takeDue());
 
-  /** What we add goes in first, so that every other middleware sees it. */
+  /** What we add goes in first, so that every other middleware sees it, and can store it. */
   #first(): ChatMiddleware {
     return {
       name: 'toolrun:first',
@@ -58,9 +57,14 @@ export class ChatRun {
         const added = ctx.phase === 'beforeModel' ? this.#delivery.take(ctx) : [];
         return added.length > 0 ? { messages: [...config.messages, ...added] } : undefined;
       },
-      onChunk: (_ctx, chunk) => {
-        if (chunk.type === 'RUN_FINISHED') this.#paused = chunk.outcome?.type === 'interrupt';
-        return this.#outbox.filter(chunk);
+      onChunk: (ctx, chunk) =>
+        chunk.type === 'RUN_FINISHED' && chunk.outcome?.type === 'interrupt'
+          ? this.#delivery.beforePause(ctx)
+          : this.#outbox.filter(chunk),
+      onFinish: async (ctx) => {
+        await this.#delivery.beforeFinish(ctx);
+        this.#tools.extras.sendThrough(undefined);
+        if (!this.#delivery.due) this.end();
       },
     };
   }
@@ -71,15 +75,12 @@ export class ChatRun {
       name: 'toolrun:last',
       onConfig: (ctx, { tools }) => {
         this.#latest = { ctx, tools };
+        this.#tools.extras.sendThrough(ctx);
         return { tools: this.#tools.wrap(tools) };
       },
       onAfterToolCall: (ctx, info) => {
         this.#tools.rethrowHookError(info.toolCallId);
         this.#outbox.sendResult(ctx, info, this.#tools);
-      },
-      onFinish: async (ctx) => {
-        await this.#delivery.finish(ctx, this.#paused);
-        if (!this.#delivery.due) this.end();
       },
       onAbort: this.end,
       onError: this.end,
@@ -89,12 +90,23 @@ export class ChatRun {
   #hooksWithReview(): Hooks {
     const { hooks } = this.options;
     const onAfterToolCall = async (call: FinishedCall) => {
+      const { toolCallId, toolName } = call;
+      const { extras } = this.#tools;
+      const inBackground = extras.inBackground.delete(toolCallId);
       const own = await hooks?.onAfterToolCall?.(call);
-      if (!this.#latest || !this.#inBackground.has(call.toolCallId)) return own;
+      if (!this.#latest || !inBackground) return own;
       const { ctx, tools } = this.#latest;
-      const tool = tools.find(({ name }) => name === call.toolName);
+      const tool = tools.find(({ name }) => name === toolName);
+      const metadata = await checkMetadata(tool, extras.takeMetadata(toolCallId));
       const error = own?.result === undefined ? call.error : new Error(String(own.result));
-      return (await review(this.others, ctx, tool, { ...call, error, ...own })) ?? own;
+      const reviewed = await review(
+        this.others,
+        ctx,
+        { ...call, error, ...own },
+        { tool, metadata },
+      );
+      this.#delivery.metadata.set(toolCallId, reviewed.metadata);
+      return reviewed.replacement ?? own;
     };
     return withHooks(hooks, { onAfterToolCall });
   }

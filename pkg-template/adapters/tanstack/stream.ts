@@ -11,12 +11,14 @@ export type Start = (changes?: {
 
 type Finished = Extract<StreamChunk, { type: 'RUN_FINISHED' }>;
 
+/** `close` is awaited when the run is over. */
 export function streamRun(
   run: ChatRun,
   start: Start,
+  close: () => Promise<unknown>,
   signal: AbortSignal | undefined,
 ): AsyncIterableIterator<StreamChunk> {
-  const chunks = join(run, start(), start, signal);
+  const chunks = join(run, start(), start, close, signal);
   return {
     [Symbol.asyncIterator]() {
       return this;
@@ -34,6 +36,7 @@ async function* join(
   run: ChatRun,
   first: AsyncIterable<StreamChunk>,
   start: Start,
+  close: () => Promise<unknown>,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<StreamChunk, undefined> {
   let runId: string | undefined;
@@ -59,6 +62,7 @@ async function* join(
   } finally {
     signal?.removeEventListener('abort', run.end);
     run.end();
+    await close();
   }
 }
 

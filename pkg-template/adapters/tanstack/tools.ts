@@ -5,7 +5,6 @@ import {
   convertSchemaToJsonSchema,
   DISCOVERY_TOOL_NAME,
   parseWithStandardSchema,
-  type ToolExecutionContext,
 } from '@tanstack/ai';
 import type { AsyncResults, Executor, Tool, ToolResult } from '../../index.js';
 import { isFailure } from '../../wire/status.js';
@@ -13,10 +12,11 @@ import { gather } from '../common/gather.js';
 import { endRun } from '../common/host-run.js';
 import { executorOf } from '../common/options.js';
 import { argumentsOf } from './arguments.js';
+import { type CallContext, Extras } from './extras.js';
 import type { TanStackOptions } from './options.js';
 import { errorOf, outputOf } from './results.js';
 
-type CallContext = ToolExecutionContext & { toolCallId: string; [INSIDE]?: ChatTools };
+type MarkedContext = CallContext & { [INSIDE]?: ChatTools };
 
 /** Marks a call that is already in the executor: other middleware may wrap our wrapper. */
 const INSIDE = Symbol('toolrun');
@@ -27,6 +27,7 @@ const isBuiltIn = (tool: AnyTool): boolean =>
 
 export class ChatTools {
   readonly executor: Executor;
+  readonly extras = new Extras();
   /** The result that each of this turn's calls gave `chat()`, or the hook's error in its place. */
   readonly outcomes = new Map<string, { result?: ToolResult; hookError?: unknown }>();
   readonly #run: ReturnType<typeof gather>;
@@ -41,6 +42,9 @@ export class ChatTools {
     // A shortened result is text, in which other middleware would not find the fields to redact.
     const { maxResultChars = Number.POSITIVE_INFINITY } = options;
     this.executor = executorOf({ ...options, tools: [], maxResultChars });
+    this.executor.on('async:tool:started', ({ toolCallId }) => {
+      this.extras.inBackground.add(toolCallId);
+    });
     this.#run = gather(this.executor, options.onResult);
     options.onExecutor?.(this.executor, context);
   }
@@ -82,7 +86,7 @@ export class ChatTools {
       execute: (args, { toolCallId, signal }) =>
         invoke(args, { ...this.#contexts.get(toolCallId), abortSignal: signal, [INSIDE]: this }),
     });
-    const execute = (input: unknown, context: CallContext): Promise<unknown> =>
+    const execute = (input: unknown, context: MarkedContext): Promise<unknown> =>
       context[INSIDE] === this ? invoke(input, context) : this.#call(name, pack(input), context);
     this.#wrappers.add(execute);
     // `chat()` only describes a JSON Schema. It would hold a placeholder to any other kind.
@@ -91,13 +95,15 @@ export class ChatTools {
 
   async #call(name: string, args: unknown, context: CallContext): Promise<unknown> {
     const { toolCallId: id, abortSignal: signal } = context;
-    this.#contexts.set(id, context);
+    this.#contexts.set(id, this.extras.redirect(context));
     const call = { id, name, arguments: args };
     const result = await this.#run(call, { signal, context: this.context }).catch((hookError) => {
       this.outcomes.set(id, { hookError });
       throw hookError;
     });
     this.outcomes.set(id, { result });
+    const metadata = result.status !== 'running' && this.extras.takeMetadata(id);
+    if (metadata) context.setResultMetadata(metadata);
     // Only an abort hands on a withheld result, which a cache must not take for the tool's answer.
     if (isFailure(result.status) || result.status === 'withheld') throw errorOf(result);
     return outputOf(result);
