@@ -24,6 +24,10 @@ export class ToolCallError extends Error {
   }
 }
 
+/** The `output` of a `tool-result` part. */
+export const sdkValueOf = ({ status, output, content }: ToolResult): unknown =>
+  status === 'success' ? output : content;
+
 /** What a tool's own `toModelOutput` gave, as text and media. */
 export function fromSdkOutput(output: SdkOutput): { text: string; media: Media[] } {
   if (output.type === 'execution-denied') return { text: output.reason ?? '', media: [] };

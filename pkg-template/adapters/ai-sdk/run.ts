@@ -1,7 +1,7 @@
 // One run: a call of the SDK's, and one more for each window of background results after it.
 
 import { type generateText, isStepCount, type ModelMessage, type ToolSet } from 'ai';
-import type { AsyncResults } from '../../index.js';
+import type { AsyncResults, ToolResult } from '../../index.js';
 import { drain, handOver } from '../common/host-run.js';
 import { Batches } from './batches.js';
 import { toUserMessage } from './output.js';
@@ -14,6 +14,8 @@ export type Settings = Parameters<typeof generateText<ToolSet>>[0];
 export class Run {
   readonly batches: Batches;
   readonly signal: AbortSignal;
+  /** The background results taken so far, for a stream to show. */
+  readonly finished: ToolResult[] = [];
   readonly #settings: Settings;
   readonly #onTranscript: RunSettings['onTranscript'];
   readonly #transcript: Transcript = { responseMessages: [], undelivered: [] };
@@ -21,6 +23,8 @@ export class Run {
   /** A stream has no return value to carry the transcript. */
   readonly #streamed: boolean;
   #input: ModelMessage[] | undefined;
+  /** The results messages that the current step answers. */
+  readonly #delivered: ModelMessage[] = [];
   /** Whether the last step was an answer, which a user message may follow. */
   #answered = false;
 
@@ -53,6 +57,8 @@ export class Run {
       },
       onStepEnd: (step) => {
         this.#record(step.response.messages);
+        // The SDK builds each of its `responseMessages` from this list, and no prompt.
+        (step.response.messages as ModelMessage[]).unshift(...this.#delivered.splice(0));
         this.#answered =
           step.finishReason === 'stop' && step.toolCalls.every((call) => call.providerExecuted);
         return onStepEnd?.(step);
@@ -77,7 +83,7 @@ export class Run {
       while (this.#answered) {
         const results = await executor.waitForContinuation({ signal });
         if (!results) break;
-        responseMessages.push(toUserMessage(results));
+        this.#deliver(results);
         const messages = [...(this.#input ?? []), ...responseMessages];
         await finish({ ...this.#settings, prompt: undefined, messages });
       }
@@ -89,6 +95,7 @@ export class Run {
     } finally {
       const rest = drain(executor);
       if (rest) missed.push(rest);
+      this.finished.push(...missed.flatMap(({ results }) => results));
       undelivered.push(...missed.map(toUserMessage));
       if (!returned && !this.#onTranscript) {
         for (const results of missed) handOver(results, undefined, { hooks: this.#hooks });
@@ -102,9 +109,15 @@ export class Run {
     this.batches.throwIfFailed();
     this.signal.throwIfAborted();
     const results = this.batches.executor.takeAsyncResults();
-    const messages = results ? [toUserMessage(results)] : [];
-    this.#record(messages);
-    return messages;
+    return results ? [this.#deliver(results)] : [];
+  }
+
+  #deliver(results: AsyncResults): ModelMessage {
+    const message = toUserMessage(results);
+    this.#record([message]);
+    this.#delivered.push(message);
+    this.finished.push(...results.results);
+    return message;
   }
 
   #record(messages: ModelMessage[]): void {

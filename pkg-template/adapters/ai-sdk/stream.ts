@@ -1,6 +1,7 @@
 // A run's `streamText` calls as one stream, with one `start` and one ending.
 
 import { streamText, type TextStreamPart, type ToolSet } from 'ai';
+import { LateParts } from './late-parts.js';
 import { Run, type Settings } from './run.js';
 import type { RunSettings, ToolrunOptions } from './types.js';
 
@@ -16,14 +17,22 @@ export function streamRun(
   settings: StreamSettings & RunSettings,
 ): ReadableStream<Part> {
   const left = new AbortController();
-  const run = new Run(options, settings as Settings, left.signal);
+  const stopped = new AbortController();
+  const run = new Run(
+    options,
+    settings as Settings,
+    AbortSignal.any([left.signal, stopped.signal]),
+  );
+  const late = new LateParts(run.finished, settings, () => stopped.abort());
   return new ReadableStream({
     // Not led by the reader, so that the run keeps its caller's async context and always ends.
     start(controller) {
       const send = (part: Part): void => {
         if (!left.signal.aborted) controller.enqueue(part);
       };
-      void relay(run, send, settings.onError).then(() => left.signal.aborted || controller.close());
+      void relay(run, late, send, settings.onError).then(
+        () => left.signal.aborted || controller.close(),
+      );
     },
     cancel: (reason) => left.abort(reason),
   });
@@ -31,14 +40,20 @@ export function streamRun(
 
 async function relay(
   run: Run,
+  late: LateParts,
   send: (part: Part) => void,
   onError: StreamSettings['onError'],
 ): Promise<void> {
   let finish: Finish | undefined;
+  const sendLate = async (): Promise<void> => {
+    for await (const part of late.take()) send(part);
+  };
   const relayCall = async (settings: Settings): Promise<void> => {
     const earlier = finish;
     finish = undefined;
     for await (const part of streamText(settings as StreamSettings).stream) {
+      if (['start-step', 'error', 'abort'].includes(part.type)) await sendLate();
+      late.note(part);
       if (part.type === 'finish')
         finish = { ...part, totalUsage: sum(part.totalUsage, earlier?.totalUsage) };
       else if (part.type !== 'start' && !isUnreported(part, run)) send(part);
@@ -49,6 +64,7 @@ async function relay(
   send({ type: 'start' });
   try {
     await run.drive(relayCall);
+    await sendLate();
   } catch (error) {
     if (run.signal.aborted && error === run.signal.reason) return send({ type: 'abort' });
     if (error !== REPORTED) {

@@ -5,7 +5,7 @@ import type { Arguments, Tool, ToolContext, ToolOptions, ToolResult } from '../.
 import { isFailure } from '../../wire/status.js';
 import { editsSchema, Validated } from '../common/validated.js';
 import type { Batches } from './batches.js';
-import { fromSdkOutput, type SdkOutput, ToolCallError, toSdkOutput } from './output.js';
+import { fromSdkOutput, type SdkOutput, sdkValueOf, ToolCallError, toSdkOutput } from './output.js';
 import type { RunnableTool } from './types.js';
 
 type Shown = { output: unknown; shown: SdkOutput };
@@ -60,8 +60,8 @@ export class WrappedTool {
 
   #handOver(result: ToolResult): unknown {
     if (isFailure(result.status)) throw new ToolCallError(result);
-    const { toolCallId, status, content } = result;
-    const output = status === 'success' ? result.output : content;
+    const { toolCallId, content } = result;
+    const output = sdkValueOf(result);
     const own = find(this.#own, { toolCallId, output });
     // Unless it was too long, the tool's own form is kept, with whatever it tells the provider.
     const shown = own && own.length <= content.length ? own.shown : toSdkOutput(result);

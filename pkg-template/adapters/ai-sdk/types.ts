@@ -10,7 +10,7 @@ export interface ToolrunOptions<Context = AnyContext>
 
 /** What a run adds to the conversation. */
 export interface Transcript {
-  /** To append to the history. Unlike the SDK's own list, it has the background results. */
+  /** To append to the history: the messages of every call, background results included. */
   responseMessages: ModelMessage[];
   /** Background results that the run could not give the model. Send them with the next input. */
   undelivered: UserModelMessage[];

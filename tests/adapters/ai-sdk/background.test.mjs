@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { setImmediate as tick } from 'node:timers/promises';
-import { isStepCount, readUIMessageStream, toUIMessageStream } from 'ai';
+import { convertToModelMessages, isStepCount, readUIMessageStream, toUIMessageStream } from 'ai';
 import { createToolrun } from 'toolrun/ai-sdk';
 import { describe, expect, test, vi } from 'vitest';
 import { call, gate, modelOf, modes, outputsIn, plain, rolesOf } from './support.mjs';
@@ -29,7 +29,9 @@ describe.each(modes)('$name', ({ run }) => {
     const model = modelOf([[call('job')], [call('wait')], [call('wait', {}, 'again')], 'Done']);
     const prepareStep = vi.fn();
     const tools = { job: plain(() => done), wait };
-    const { responseMessages } = await run(toolrun, { model, tools, prepareStep });
+    const onEnd = vi.fn();
+    const { responseMessages } = await run(toolrun, { model, tools, prepareStep, onEnd });
+    expect(onEnd.mock.calls[0][0].responseMessages).toEqual(responseMessages);
     expect(outputsIn(model.prompts[1])[0].value).toMatch(/^Tool job is executing asynchronously/);
     expect(textOf(model.prompts[2].at(-1))).toBe('[Async Tool Results]\nTool "job" completed:\n42');
     expect(prepareStep.mock.calls[2][0].messages.at(-1).role).toBe('user');
@@ -128,9 +130,11 @@ describe.each(modes)('$name', ({ run }) => {
 test('generateText gives the last text and each call of the SDK', async () => {
   const model = modelOf([[call('job')], 'Wait', 'It is 42']);
   const settings = { model, prompt: 'Go', ...lateJob().settings };
-  const { text, calls } = await createToolrun(background).generateText(settings);
+  const { text, calls, responseMessages } = await createToolrun(background).generateText(settings);
   expect(text).toBe('It is 42');
   expect(calls.map((each) => each.text)).toEqual(['Wait', 'It is 42']);
+  expect(calls.flatMap((each) => each.responseMessages)).toEqual(responseMessages);
+  expect(rolesOf(calls[1].response.messages)).toBe('user assistant');
 });
 
 test("streamText is one stream, which the SDK's UI reader takes as one message", async () => {
@@ -140,7 +144,7 @@ test("streamText is one stream, which the SDK's UI reader takes as one message",
   const ui = readUIMessageStream({ stream: toUIMessageStream({ stream }), terminateOnError: true });
   const { parts } = (await Array.fromAsync(ui)).at(-1);
   expect(parts.filter(({ type }) => type !== 'step-start')).toMatchObject([
-    { type: 'tool-job', state: 'output-available' },
+    { type: 'tool-job', state: 'output-available', output: { score: 42 } },
     { text: 'Wait' },
     { text: 'It is 42' },
   ]);
@@ -149,6 +153,47 @@ test("streamText is one stream, which the SDK's UI reader takes as one message",
     { type: 'start' },
     { type: 'finish', totalUsage: { inputTokens: 30, outputTokens: 15, totalTokens: 45 } },
   ]);
+});
+
+describe('a history that the client keeps', () => {
+  async function nextPrompt(settings, hooks) {
+    const toolrun = createToolrun({ ...background, hooks: { onError() {}, ...hooks } });
+    const stream = toUIMessageStream({ stream: toolrun.streamText({ prompt: 'Go', ...settings }) });
+    const shown = await Array.fromAsync(readUIMessageStream({ stream }));
+    return convertToModelMessages(shown.slice(-1), { ignoreIncompleteToolCalls: true });
+  }
+
+  test('has the result that a pause for approval waited for', async () => {
+    const done = gate();
+    const tools = { job: plain(() => done), pay: plain(() => 'paid', { needsApproval: true }) };
+    const model = modelOf([[call('job')], [call('pay')]]);
+    const messages = await nextPrompt({ model, tools, onEnd: () => done.open(42) });
+    expect(outputsIn(messages)).toEqual([{ type: 'json', value: 42 }]);
+  });
+
+  test("has what the after-hook gave, though the continuation's model call fails", async () => {
+    const model = modelOf([[call('job')], 'Wait', new Error('down')]);
+    const hooks = { onAfterToolCall: () => ({ result: 'hidden' }) };
+    const messages = await nextPrompt({ model, onError() {}, ...lateJob().settings }, hooks);
+    expect(outputsIn(messages)).toEqual([{ type: 'text', value: 'hidden' }]);
+  });
+
+  test('has a failure as one', async () => {
+    const tools = { job: plain(() => Promise.reject(new Error('reset'))) };
+    const messages = await nextPrompt({ model: modelOf([[call('job')], 'Wait', 'Oh']), tools });
+    expect(outputsIn(messages)).toMatchObject([{ type: 'error-text' }]);
+  });
+
+  test("gets a result only through the stream's transforms", async () => {
+    const redact = () =>
+      new TransformStream({
+        transform: (part, out) =>
+          out.enqueue(part.output?.score ? { ...part, output: 'hidden' } : part),
+      });
+    const model = modelOf([[call('job')], 'Wait', 'Done']);
+    const settings = { model, experimental_transform: redact, ...lateJob().settings };
+    expect(outputsIn(await nextPrompt(settings))).toEqual([{ type: 'text', value: 'hidden' }]);
+  });
 });
 
 test('a stream with no onTranscript gives onError the results that the model never had', async () => {
