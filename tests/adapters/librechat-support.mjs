@@ -34,23 +34,23 @@ export class ScriptedModel extends FakeChatModel {
   }
 }
 
-export async function start(handler, turns, { signal, user = 'ann', agent, ...config } = {}) {
+/** `next` names a second agent, which goes on from the first. */
+export async function start(handler, turns, { signal, user = 'ann', agent, next, ...config } = {}) {
   const completed = [];
+  const main = {
+    agentId: 'main',
+    provider: Providers.ANTHROPIC,
+    clientOptions: { apiKey: 'none', clientOptions: { fetch: neverAnswer } },
+    toolDefinitions: handler.toolDefinitions,
+    ...agent,
+  };
+  const edges = [{ from: 'main', to: next, edgeType: 'direct' }];
   const run = await Run.create({
     runId: 'run',
     hooks: new HookRegistry(),
-    graphConfig: {
-      type: 'standard',
-      agents: [
-        {
-          agentId: 'main',
-          provider: Providers.ANTHROPIC,
-          clientOptions: { apiKey: 'none', clientOptions: { fetch: neverAnswer } },
-          toolDefinitions: handler.toolDefinitions,
-          ...agent,
-        },
-      ],
-    },
+    graphConfig: next
+      ? { type: 'multi-agent', agents: [main, { ...main, agentId: next }], edges }
+      : { type: 'standard', agents: [main] },
     customHandlers: {
       [GraphEvents.ON_TOOL_EXECUTE]: handler,
       [GraphEvents.ON_RUN_STEP_COMPLETED]: {

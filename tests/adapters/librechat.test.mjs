@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createToolExecuteHandler } from 'toolrun/librechat';
 import { describe, expect, test, vi } from 'vitest';
 import { HookRegistry, ScriptedModel, start } from './librechat-support.mjs';
@@ -362,6 +363,69 @@ describe('background calls', () => {
     expect(subagentModel.requests[1].at(-1).content).toBe('for the child');
     expect(seen(1).at(-1)).toBe('Child is done');
   });
+});
+
+describe.each([
+  ['in a graph of two agents', { next: 'second' }],
+  ['with a human in the loop', { humanInTheLoop: { enabled: true } }],
+])('%s', (_where, config) => {
+  const turns = [['job'], 'Done', 'Second is done'];
+
+  test.each([{ blocking: false }, { backgroundAfterMs: 1 }])(
+    'a tool with %o blocks',
+    async (timing) => {
+      const tools = [{ name: 'job', ...timing, execute: () => sleep(20, 'real') }];
+      const { done, seen, model } = await start(createToolExecuteHandler({ tools }), turns, config);
+      await done;
+      expect(seen(1).at(-1)).toBe('real');
+      expect(model.requests).toHaveLength(config.next ? 3 : 2);
+    },
+  );
+
+  test.each([
+    [true, 'paid'],
+    [false, expect.stringMatching(/^Error/)],
+  ])('a class instance keeps its needsApproval, answered %s', async (approved, shown) => {
+    class Pay {
+      name = 'job';
+      blocking = false;
+      #limit = 10;
+      #receipt = 'paid';
+      needsApproval({ amount }) {
+        return amount > this.#limit;
+      }
+      execute() {
+        return this.#receipt;
+      }
+    }
+    const onApproval = vi.fn(() => ({ approved }));
+    const handler = createToolExecuteHandler({ tools: [new Pay()], hooks: { onApproval } });
+    const pay = [{ name: 'job', args: { amount: 99 } }];
+    const { done, seen } = await start(handler, turns.with(0, pay), config);
+    await done;
+    expect(onApproval).toHaveBeenCalledOnce();
+    expect(seen(1).at(-1)).toEqual(shown);
+  });
+
+  test('ctx.defer fails the run', async () => {
+    const tools = [{ name: 'job', execute: (_args, ctx) => ctx.defer() }];
+    const { done } = await start(createToolExecuteHandler({ tools }), turns, config);
+    await expect(done).rejects.toThrow('cannot take background results');
+  });
+});
+
+test('a background tool that LibreChat paused for runs once it is approved', async () => {
+  const execute = vi.fn(() => 'real');
+  const handler = createToolExecuteHandler({ tools: [{ name: 'job', blocking: false, execute }] });
+  const hooks = registryWith('PreToolUse', () => ({ decision: 'ask' }));
+  const config = { hooks, humanInTheLoop: { enabled: true } };
+  const { run, done, seen } = await start(handler, [['job'], 'Done'], config);
+  await done;
+  expect(execute).not.toHaveBeenCalled();
+  const configurable = { thread_id: 'thread', user_id: 'ann' };
+  await run.resume([{ type: 'approve' }], { version: 'v2', configurable });
+  expect(execute).toHaveBeenCalledOnce();
+  expect(seen(1).at(-1)).toBe('real');
 });
 
 describe('the host’s abort', () => {
