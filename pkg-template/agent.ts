@@ -55,7 +55,7 @@ export class Agent<Context = AnyContext> extends Conversation<Context, AgentEven
   setMessages(messages: readonly MessageInput[]): void {
     const adopt = this.#bridge.history.prepare(messages);
     this.#bridge.core.releaseHistory(this.#bridge);
-    adopt(this.getPendingAsyncTools().map(({ toolCallId }) => toolCallId));
+    adopt(this.#bridge.pendingCalls().map(({ toolCallId }) => toolCallId));
   }
 
   /** Sends the user's input, and resolves when no blocking work is left. It waits its turn. */

@@ -9,7 +9,7 @@ import type { Listener, ToolEvents } from './types/events.js';
 import type { ExecuteOptions, RunOptions } from './types/options.js';
 import type { PendingAsyncTool, Settlement } from './types/results.js';
 import type { AnyTool, ToolDefinition } from './types/tools.js';
-import { copy, isRecord } from './values/data.js';
+import { copy, copyToShow, isRecord } from './values/data.js';
 import { Core, load, Request } from './wasm/index.js';
 
 /** @internal Starts the engine's half of a conversation, and gives the bridge to it. */
@@ -75,7 +75,11 @@ export abstract class Conversation<Context, Events extends ToolEvents> {
 
   /** The background calls that are running, or whose results the model has not had yet. */
   getPendingAsyncTools(): PendingAsyncTool[] {
-    return this.#bridge.core.pending(this.#bridge) ?? [];
+    return this.#bridge.pendingCalls().map((call) => ({
+      ...call,
+      args: copyToShow(call.args),
+      ...('data' in call && { data: copyToShow(call.data) }),
+    }));
   }
 
   /** Cancels a background call, and says whether it was running. The model is told later. */

@@ -49,6 +49,7 @@ export class Executor<Context = AnyContext> extends Conversation<Context, ToolEv
   /**
    * {@link waitForAsyncResults} within the limits of `asyncTools`. With `autoContinue` off, or after
    * `maxContinuations` in a row, it resolves to `undefined` at once and the results stay queued.
+   * Call it until it gives `undefined`, which starts the count anew.
    */
   waitForContinuation(options?: Pick<RunOptions, 'signal'>): Promise<AsyncResults | undefined> {
     return this.request(Request.WaitForContinuation, options);

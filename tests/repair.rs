@@ -601,3 +601,16 @@ mod properties {
         }
     }
 }
+
+/// Neither would end if a repeat were compared again for each object around it, or after it.
+#[test]
+fn repeats_take_no_more_than_their_share_of_time() {
+    let (mut repeated, mut single) = ("1".to_owned(), "1".to_owned());
+    for _ in 0..100 {
+        repeated = format!(r#"{{"a":{repeated},"a":{single}}}"#);
+        single = format!(r#"{{"a":{single}}}"#);
+    }
+    assert!(read(&repeated).is_ok());
+    let objects = format!("{{{}}}{}", r#""a":1,"#.repeat(100_000), r#"{"a":1}"#.repeat(100_000));
+    assert!(read(&objects).is_ok());
+}

@@ -7,7 +7,7 @@ import type { Call } from '../state/call.js';
 import { HostRequest } from '../state/request.js';
 import type { ApprovalRequest } from '../types/options.js';
 import type { ApprovalDecision, Status } from '../types/results.js';
-import { copy, isRecord } from '../values/data.js';
+import { copy, copyToShow, isRecord } from '../values/data.js';
 import { messageOf, toText } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
 import { ResultBridge } from './results.js';
@@ -49,7 +49,7 @@ export class HookBridge extends ResultBridge {
   askApproval(slot: number): Answer {
     const call = this.call(slot);
     // Not enumerable, so that a hook can send its argument to a person as it is.
-    const asked = Object.defineProperty(call.forHook(call.copyOfArgs()), 'signal', {
+    const asked = Object.defineProperty(call.forHook(copyToShow(call.args)), 'signal', {
       value: call.signal,
     });
     const ask = (): unknown => this.options.hooks?.onApproval?.(asked as ApprovalRequest);

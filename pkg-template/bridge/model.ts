@@ -115,6 +115,12 @@ export class ModelBridge extends HookBridge {
     this.history.append(this.get<Result>(result).toMessage());
   }
 
+  beginRun(caller: number, inherits: boolean): void {
+    const execution = this.get<Execution>(caller);
+    if (inherits && execution.context === undefined) execution.context = this.#context;
+    else this.#context = execution.context;
+  }
+
   successor(caller: number): number {
     return this.hold(new Execution({ context: this.get<Execution>(caller).context }));
   }
@@ -138,14 +144,8 @@ export class ModelBridge extends HookBridge {
   }
 
   runEvent(caller: number, type: EventType, value: number, count: number): void {
-    if (type === 'execution:start') this.#shareContext(this.get(caller), count > 0);
     if (!this.emitter.wants(type)) return;
     this.emitter.emit(type, this.get(caller), detailsOf(type, this.get(value), count) as never);
-  }
-
-  #shareContext(execution: Execution, resumed: boolean): void {
-    if (resumed && execution.context === undefined) execution.context = this.#context;
-    else this.#context = execution.context;
   }
 }
 

@@ -7,7 +7,7 @@ import type { ToolEvents } from '../types/events.js';
 import type { ErrorInfo, OnResult } from '../types/options.js';
 import type { Media, PendingAsyncTool, Status, ToolResult } from '../types/results.js';
 import type { ModelOutput, ToolOptions } from '../types/tools.js';
-import { isRecord } from '../values/data.js';
+import { copyToShow, isRecord } from '../values/data.js';
 import { checkMedia } from '../values/media.js';
 import { messageOf, splice, toError, toText } from '../values/text.js';
 import { Tag } from '../wasm/index.js';
@@ -90,14 +90,18 @@ export class ResultBridge extends ToolBridge {
   }
 
   pending(slot: number, status: PendingAsyncTool['status'], resultSlot: number): number {
-    const call = this.call(slot);
-    const { startTime, deferral } = call;
-    const entry: PendingAsyncTool = { ...call.describe(), startTime, status };
+    const { id: toolCallId, name: toolName, args, startTime, deferral } = this.call(slot);
+    const entry: PendingAsyncTool = { toolCallId, toolName, args, startTime, status };
     const result = this.get<Result | undefined>(resultSlot);
     if (deferral?.data !== undefined) entry.data = deferral.data;
     if (result?.status === 'success') entry.result = result.field ? result.value : result.content;
     if (result && (status === 'failed' || status === 'timeout')) entry.error = errorOf(result);
     return this.hold(entry);
+  }
+
+  /** The background calls, with their very arguments and data. */
+  pendingCalls(): PendingAsyncTool[] {
+    return this.core.pending(this) ?? [];
   }
 
   results(results: Uint32Array): number {
@@ -157,6 +161,6 @@ function detailsOf(type: keyof ToolEvents, call: Call, result: Result, timeout: 
     case 'async:tool:cancelled':
       return {};
     default:
-      return { args: call.copyOfArgs() };
+      return { args: copyToShow(call.args) };
   }
 }

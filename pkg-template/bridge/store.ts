@@ -9,7 +9,7 @@ import { Result } from '../state/result.js';
 import { DeferToken } from '../state/tool-context.js';
 import type { StoredMedia } from '../types/model.js';
 import type { Snapshot } from '../types/options.js';
-import type { PendingAsyncTool, Status } from '../types/results.js';
+import type { Status } from '../types/results.js';
 import { checksum } from '../values/checksum.js';
 import { copy, isRecord } from '../values/data.js';
 import { toJson } from '../values/text.js';
@@ -141,9 +141,7 @@ export class StoreBridge extends ModelBridge {
     open(stored, (snapshot) => {
       this.history.prepare(snapshot.messages, snapshot.batch.length)();
       this.core.restore(this, toJson({ ...snapshot, messages: [] }));
-      for (const { toolCallId } of (this.core.pending(this) ?? []) as PendingAsyncTool[]) {
-        this.history.claimId(toolCallId);
-      }
+      for (const { toolCallId } of this.pendingCalls()) this.history.claimId(toolCallId);
     });
   }
 }

@@ -65,14 +65,21 @@ export type Kept = Pick<
   'hooks' | 'onResult' | 'onToolExecute' | 'onCheckpoint' | 'instructions'
 >;
 
-export function keep({
-  hooks,
-  onResult,
-  onToolExecute,
-  onCheckpoint,
-  instructions,
-}: Options): Kept {
-  return { hooks, onResult, onToolExecute, onCheckpoint, instructions };
+export function keep(options: Options): Kept {
+  // Only a method of a class needs its object, and with it everything else that it holds.
+  const callback = <Key extends 'onResult' | 'onToolExecute' | 'onCheckpoint'>(
+    key: Key,
+  ): Kept[Key] =>
+    options[key] && !Object.hasOwn(options, key)
+      ? (options[key].bind(options) as Kept[Key])
+      : options[key];
+  return {
+    hooks: options.hooks,
+    instructions: options.instructions,
+    onResult: callback('onResult'),
+    onToolExecute: callback('onToolExecute'),
+    onCheckpoint: callback('onCheckpoint'),
+  };
 }
 
 /** What the engine reads of the options. What is undefined gets the engine's default. */

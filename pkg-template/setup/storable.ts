@@ -7,14 +7,8 @@ const LIMIT = DEEPEST + 8;
 
 /** A copy for the history: plain JSON, and shallow enough that no later walk runs out of stack. */
 export function storable<T>(value: T, field: string): T {
-  const tooDeep = (): never => refuse(field, `is nested more than ${DEEPEST} levels deep.`);
-  try {
-    const json = toJson(value);
-    return fits(json, LIMIT) ? json : tooDeep();
-  } catch (error) {
-    if (error instanceof RangeError && /stack/.test(error.message)) tooDeep();
-    throw error;
-  }
+  if (!fits(value, LIMIT)) refuse(field, `is cyclic, or more than ${DEEPEST} levels deep.`);
+  return toJson(value);
 }
 
 function fits(value: unknown, levels: number): boolean {

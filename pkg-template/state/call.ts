@@ -4,7 +4,7 @@ import type { HookCall } from '../types/options.js';
 import type { PendingApproval } from '../types/results.js';
 import type { Arguments, ToolContext, ToolOptions } from '../types/tools.js';
 import { asShown, exceeds, mayHoldHalfPairs } from '../values/arguments.js';
-import { copy, isRecord, randomHex, weigh } from '../values/data.js';
+import { copy, copyToShow, isRecord, randomHex, weigh } from '../values/data.js';
 import { Lazy, LazyAbort } from '../values/lazy.js';
 import { toJson } from '../values/text.js';
 import type { Emitter } from './emitter.js';
@@ -131,18 +131,8 @@ export class Call extends LazyAbort {
     return { toolCallId: this.id, toolName: this.name, args, context: this.context };
   }
 
-  /** A copy, so that whoever is shown the arguments cannot change what runs. */
-  copyOfArgs(): Arguments {
-    try {
-      return copy(this.args);
-    } catch {
-      // Its tool or its schema has made something of them that cannot be copied.
-      return this.args;
-    }
-  }
-
   describe(): PendingApproval {
-    return { toolCallId: this.id, toolName: this.name, args: this.copyOfArgs() };
+    return { toolCallId: this.id, toolName: this.name, args: copyToShow(this.args) };
   }
 
   forTool(): ToolContext {

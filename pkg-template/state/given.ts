@@ -28,10 +28,12 @@ export function givenOutcomes(
     const name = String(toolName ?? names.get(toolCallId) ?? 'unknown');
     const call = new Call(toolCallId, name, {}, execution, emitter);
     if (media) call.toModelOutput = () => ({ text: String(content), media });
-    const failed = status !== undefined && (isFailure(status) || status === 'running');
-    const bare = failed && typeof content === 'string' ? errorMessageOf({ content }) : content;
-    const reported = { ...result, content: bare, status: status && (failed ? 'error' : 'success') };
-    const [, ending, value] = outcomeOf(reported as ToolExecuteResult);
-    return [call, failed && status !== 'running' ? status : ending, value];
+    if (status === undefined || !(isFailure(status) || status === 'running')) {
+      const [, ending, value] = outcomeOf({ ...result, status: status && 'success' });
+      return [call, ending, value];
+    }
+    const bare = typeof content === 'string' ? errorMessageOf({ content }) : content;
+    const [, , error] = outcomeOf({ ...result, status: 'error', content: bare });
+    return [call, status === 'running' ? 'error' : status, error];
   });
 }

@@ -46,6 +46,16 @@ function withWellFormedKeys(fields: Fields): Fields {
   return fields;
 }
 
+/** A copy, so that whoever is shown a value cannot change what runs or is saved. */
+export function copyToShow<T>(value: T): T {
+  try {
+    return copy(value);
+  } catch {
+    // A tool or a schema has made something of it that cannot be copied.
+    return value;
+  }
+}
+
 export function deepFreeze<T>(value: T): T {
   if (Array.isArray(value)) value.forEach(deepFreeze);
   else if (!isRecord(value) || !isPlain(value)) return value;

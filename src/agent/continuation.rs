@@ -136,12 +136,12 @@ impl<H: AgentHost> Agent<H> {
         if due != Some(true) || engine.destroyed.get() {
             return;
         }
-        let streak = background.streak.get();
         if !background.may_continue() {
             background.hold();
-            return self.host().run_event(&previous.caller, RunEvent::ContinuationLimit(streak));
+            let limit = RunEvent::ContinuationLimit(background.streak());
+            return self.host().run_event(&previous.caller, limit);
         }
-        background.streak.set(streak + 1);
+        background.count_continuation();
         let scope = self.executor.successor(&previous, self.host().successor(&previous.caller));
         drop(previous);
         // Boxed, so that an agent that only waits holds little.

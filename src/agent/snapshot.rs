@@ -2,13 +2,13 @@
 
 use super::Agent;
 use crate::{
-    Millis, Status,
+    Millis,
     background::Deferral,
     batch::Batch,
     call::{Call, Phase, Record, Standing},
     checkpoints::Save,
     engine::Owner,
-    host::{AgentHost, Interruption},
+    host::AgentHost,
     snapshot::{Entry, Snapshot, State, VERSION},
 };
 use std::rc::Rc;
@@ -53,14 +53,11 @@ impl<H: AgentHost> Agent<H> {
                 ((call, None), Some(deferral)) => self.executor.restore_deferred(call, deferral),
                 ((call, record), _) => {
                     let record = record.unwrap_or_else(|| call.record_so_far());
-                    if record.status == Status::Cancelled {
-                        call.stop(Interruption::Cancel);
-                    }
                     background.enqueue(call, record, snapshot.due);
                 }
             }
         }
-        background.streak.set(snapshot.continuations);
+        background.restart_streak(snapshot.continuations);
         Ok(())
     }
 
@@ -93,7 +90,7 @@ impl<H: AgentHost> Agent<H> {
             batch: rows.into_iter().map(|(call, record)| self.save(&call, record, None)).collect(),
             background: queued.chain(running).collect(),
             due: background.is_due(),
-            continuations: background.streak.get(),
+            continuations: background.streak(),
         }
     }
 

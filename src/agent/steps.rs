@@ -33,7 +33,7 @@ impl<H: AgentHost> Agent<H> {
         }
 
         if !matches!(opening, Opening::Results(_)) {
-            self.executor.background.streak.set(0);
+            self.executor.background.restart_streak(0);
         }
         let (mut input, mut form) = match opening {
             Opening::Input(input) => (Some(input), Form::MidRun),

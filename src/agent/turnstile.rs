@@ -33,9 +33,8 @@ impl<H: AgentHost> Agent<H> {
         self.watcher.set(None);
         self.unheard.set(None);
         self.current.replace(Some(scope.clone()));
-        let fresh = matches!(opening, Opening::Input(_));
-        self.host()
-            .run_event(&scope.caller, if fresh { RunEvent::Started } else { RunEvent::Resumed });
+        self.host().begin_run(&scope.caller, !matches!(opening, Opening::Input(_)));
+        self.host().run_event(&scope.caller, RunEvent::Started);
         let outcome =
             self.converse_and_save(scope, opening).await.map(|status| self.respond(scope, status));
         self.current.take();

@@ -6,6 +6,7 @@
 mod message;
 mod pending;
 mod queue;
+mod streak;
 
 pub use message::Form;
 pub use pending::{Pending, PendingStatus};
@@ -51,8 +52,7 @@ pub struct Background<H: Host> {
     clearings: Cell<u32>,
     /// When the first result arrived that is worth going back to the model for.
     window_opened: Cell<Option<Millis>>,
-    /// How many automatic continuations there have been since a person last spoke.
-    pub streak: Cell<u32>,
+    streak: Cell<u32>,
     /// Notified of every change here.
     pub changes: Signal,
 }
@@ -99,13 +99,14 @@ impl<H: Host> Background<H> {
         let call = &entry.call;
         // Whoever stopped a call does not want the model woken to hear of it.
         self.enqueue(call.clone(), record.clone(), !call.is_stopped());
-        call.announce(match PendingStatus::of(call, &record) {
-            _ if record.status == Status::Withheld => return,
-            PendingStatus::Completed => Event::Completed(&record.result),
-            PendingStatus::Timeout => Event::TimedOut(call.exceeded.get()),
-            PendingStatus::Cancelled => Event::Cancelled,
-            PendingStatus::Failed | PendingStatus::Running => Event::Failed(&record.result),
-        });
+        if record.status != Status::Withheld {
+            call.announce(match PendingStatus::of(call, &record) {
+                PendingStatus::Completed => Event::Completed(&record.result),
+                PendingStatus::Timeout => Event::TimedOut(call.exceeded.get()),
+                PendingStatus::Cancelled => Event::Cancelled,
+                _ => Event::Failed(&record.result),
+            });
+        }
     }
 
     /// Stops a call, and queues that for the model.

@@ -52,9 +52,9 @@ impl PendingStatus {
             Status::Running => Self::Running,
             Status::Success | Status::Withheld => Self::Completed,
             Status::Timeout => Self::Timeout,
-            // One that nobody stopped, such as a request that the host rejected, has failed.
-            Status::Cancelled | Status::Skipped if call.is_stopped() => Self::Cancelled,
-            Status::Cancelled | Status::Skipped | Status::Error | Status::Denied => Self::Failed,
+            Status::Cancelled => Self::Cancelled,
+            Status::Skipped if call.is_stopped() => Self::Cancelled,
+            Status::Skipped | Status::Error | Status::Denied => Self::Failed,
         }
     }
 }

@@ -55,12 +55,6 @@ impl<H: Host> Background<H> {
         self.window_opened.get().is_some()
     }
 
-    /// Whether the settings let results alone bring the model back once more.
-    pub fn may_continue(&self) -> bool {
-        let config = &self.engine.config.async_tools;
-        config.auto_continue && f64::from(self.streak.get()) < config.max_continuations
-    }
-
     /// Keeps the queued results for a delivery that something else starts.
     pub fn hold(&self) {
         if self.window_opened.take().is_some() {

@@ -59,7 +59,7 @@ pub enum Halt<H: Host> {
 }
 
 /// An outcome that arrived from elsewhere before the tool had said that it defers.
-pub struct Settlement<V> {
+pub struct EarlyOutcome<V> {
     pub outcome: Ending<V>,
     /// Told once the outcome is queued, and dropped if the tool does not defer after all.
     pub queued: oneshot::Sender<()>,
@@ -75,7 +75,7 @@ pub struct Call<H: Host> {
     pub detached: Cell<bool>,
     /// Whether the model ran out of tokens while writing it.
     pub cut_off: Cell<bool>,
-    pub settlement: Cell<Option<Box<Settlement<H::Value>>>>,
+    pub early_outcome: RefCell<Option<Box<EarlyOutcome<H::Value>>>>,
     started: Cell<Millis>,
     /// The limit that it ran into, if it timed out.
     pub exceeded: Cell<Millis>,
@@ -111,7 +111,7 @@ impl<H: Host> Call<H> {
             phase: Cell::new(Phase::New),
             detached: Cell::new(false),
             cut_off: Cell::new(false),
-            settlement: Cell::new(None),
+            early_outcome: RefCell::new(None),
             started: Cell::new(Millis::INFINITY),
             exceeded: Cell::new(0.0),
             known: policy.is_some(),

@@ -4,7 +4,7 @@ use super::{Executor, Scope};
 use crate::{
     Ending, Failed,
     background::{Background, Deferral, Running},
-    call::{Call, Halt, Phase, Settlement},
+    call::{Call, EarlyOutcome, Halt, Phase},
     engine::Owner,
     host::Host,
     wait::unless,
@@ -48,7 +48,7 @@ impl<H: Host> Executor<H> {
             }
             None => {
                 self.watch_restored();
-                match self.keep_for_later(id, &entries, outcome) {
+                match self.keep_for_later(id, outcome) {
                     // No snapshot holds it until its tool has deferred.
                     Some(queued) if self.engine.checkpoints.is_enabled() => {
                         scope.guard(queued).await?.is_ok()
@@ -57,28 +57,40 @@ impl<H: Host> Executor<H> {
                 }
             }
         };
+        if !accepted && self.engine.checkpoints.is_enabled() {
+            // Whoever brought a repeat will not bring it again, so the first must be saved by then.
+            scope.guard(self.background.changes.until(|| !self.is_being_settled(id))).await?;
+        }
         let saved = scope.guard(checkpoints.saved()).await?;
         saved.inspect_err(|failure| failure.report(&self.engine.host, &[], true))?;
         Ok(accepted)
     }
 
     /// A quick job can be done before the tool that added it has returned.
-    fn keep_for_later(
-        &self,
-        id: &str,
-        entries: &[Rc<Running<H>>],
-        outcome: Ending<H::Value>,
-    ) -> Option<oneshot::Receiver<()>> {
+    fn keep_for_later(&self, id: &str, outcome: Ending<H::Value>) -> Option<oneshot::Receiver<()>> {
+        let call = self.running_as(id)?;
+        let mut kept = call.early_outcome.borrow_mut();
+        let (queued, news) = kept.is_none().then(oneshot::channel)?;
+        *kept = Some(Box::new(EarlyOutcome { outcome, queued }));
+        Some(news)
+    }
+
+    /// Whether an outcome for this id has come, and is not yet in the queue.
+    fn is_being_settled(&self, id: &str) -> bool {
+        let concluding = |entry: &Rc<Running<H>>| {
+            entry.deferral.get().is_some() && entry.call.phase.get() == Phase::Ended
+        };
+        self.background.named(id).iter().any(concluding)
+            || self.running_as(id).is_some_and(|call| call.early_outcome.borrow().is_some())
+    }
+
+    /// The call of this id whose tool is at work, in the background or in a batch.
+    fn running_as(&self, id: &str) -> Option<Rc<Call<H>>> {
         let batches =
             self.live_scopes().into_iter().filter_map(|scope| scope.batch.borrow().clone());
-        let blocking = batches.flat_map(|batch| batch.open_calls());
-        let mut calls = entries.iter().map(|entry| entry.call.clone()).chain(blocking);
-        let call = calls.find(|call| call.phase.get() == Phase::Running && call.id() == id)?;
-        let (queued, news) = oneshot::channel();
-        let earlier = call.settlement.take();
-        let news = earlier.is_none().then_some(news);
-        call.settlement.set(earlier.or_else(|| Some(Box::new(Settlement { outcome, queued }))));
-        news
+        let background = self.background.named(id).into_iter().map(|entry| entry.call.clone());
+        let mut calls = background.chain(batches.flat_map(|batch| batch.open_calls()));
+        calls.find(|call| call.phase.get() == Phase::Running && call.id() == id)
     }
 
     /// Takes on a deferred call from a snapshot, without starting anything.
@@ -110,7 +122,7 @@ pub fn begin<H: Host>(background: &Rc<Background<H>>, entry: Rc<Running<H>>) {
 /// Ends a deferred call in every way but [`Executor::settle`].
 async fn watch<H: Host>(background: Rc<Background<H>>, entry: Rc<Running<H>>) {
     let (call, engine) = (&entry.call, &entry.call.engine);
-    let (settlement, queued) = call.settlement.take().map(|it| (it.outcome, it.queued)).unzip();
+    let (settlement, queued) = call.early_outcome.take().map(|it| (it.outcome, it.queued)).unzip();
     let taken_over = || call.phase.get() != Phase::Deferred;
     let ended = || taken_over() || call.is_stopped() || engine.destroyed.get();
     let Deferral { since, deadline } = deferral(&entry);
@@ -127,7 +139,9 @@ async fn watch<H: Host>(background: Rc<Background<H>>, entry: Rc<Running<H>>) {
     };
     let queued = queued.filter(|_| !call.is_stopped());
     conclude(&background, &entry, ending).await;
-    queued.map(|queued| queued.send(()));
+    if let Some(queued) = queued {
+        let _ = queued.send(());
+    }
 }
 
 async fn conclude<H: Host>(

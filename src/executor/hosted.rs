@@ -40,7 +40,11 @@ impl<H: Host> Pipeline<H> {
                 Ok(Mail::Rejected(failure)) => {
                     self.fail(failure);
                     call.host().interrupt(&call.source, Interruption::Cancel);
-                    break Err(call.ending_so_far());
+                    // In the background no batch fails, so the model has to hear of a failure.
+                    break Err(match call.detached.get() {
+                        true => wording::unreported(&call.name()),
+                        false => call.ending_so_far(),
+                    });
                 }
                 Err(ending) => break Err(ending),
             }

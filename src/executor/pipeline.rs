@@ -88,7 +88,9 @@ impl<H: Host> Pipeline<H> {
             }
         };
         self.call.release_locks();
-        self.call.settlement.take();
+        if self.call.early_outcome.take().is_some() {
+            self.background.changes.notify();
+        }
         self.call.until(|| self.batch.is_sealed()).await;
         match self.seat.take() {
             Some(Seat::Batch(ticket)) => self.batch.settle(ticket, record, || {}),

@@ -59,10 +59,15 @@ impl<H: Host> Executor<H> {
         scope: &Rc<Scope<H>>,
     ) -> Result<Option<Delivery<H>>, Failed<H>> {
         let background = &self.background;
-        let streak = background.streak.get();
-        let outcome =
-            if background.may_continue() { self.wait_for_results(scope).await } else { Ok(None) };
-        background.streak.set(if matches!(outcome, Ok(Some(_))) { streak + 1 } else { 0 });
+        let outcome = if background.may_continue() {
+            self.wait_for_results(scope).await
+        } else {
+            self.enter(scope).and(scope.check()).map(|()| None)
+        };
+        match outcome {
+            Ok(Some(_)) => background.count_continuation(),
+            _ => background.restart_streak(0),
+        }
         outcome
     }
 }

@@ -27,10 +27,8 @@ pub enum Event<'a, R> {
 
 /// Something that happened to a run or a continuation.
 pub enum RunEvent<'a, H: Host> {
-    /// Its turn has come, with the user's input.
+    /// Its turn has come.
     Started,
-    /// Its turn has come, to go on from the run before it.
-    Resumed,
     /// It ended with this response.
     Completed(&'a H::Value),
     /// It ended with this error.

@@ -68,6 +68,8 @@ pub trait Model: Host {
     /// Appends one call's result.
     fn append_result(&self, result: &Self::Result);
 
+    /// This caller's turn has come. One that `inherits` and has no context gets the last run's.
+    fn begin_run(&self, _caller: &Self::Caller, _inherits: bool) {}
     /// A caller for a continuation, with this one's context.
     fn successor(&self, caller: &Self::Caller) -> Self::Caller;
     /// Makes a run's response.

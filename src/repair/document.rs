@@ -150,21 +150,20 @@ pub struct ByKey<'a> {
 }
 
 impl<'a> ByKey<'a> {
-    /// The next key and its value, once however often it is repeated. The error is a key that has
-    /// two different values.
+    /// The next member, and the one after it if that has the same key.
     #[inline(never)]
-    pub fn next_field(&mut self) -> Result<Option<(&'a str, Json<'a>)>, &'a str> {
-        while let Some((key, index)) = self.heap.pop() {
-            let value = self.document.value(index);
-            match self.heap.peek() {
-                Some(&(next, repeat)) if next == key => {
-                    if !value.same_as(self.document.value(repeat)) {
-                        return Err(key);
-                    }
-                }
-                _ => return Ok(Some((key, value))),
+    pub fn next_member(&mut self) -> Option<(&'a str, Json<'a>, Option<Json<'a>>)> {
+        let (key, index) = self.heap.pop()?;
+        let repeat = self.heap.peek().filter(|(next, _)| *next == key);
+        Some((key, self.document.value(index), repeat.map(|it| self.document.value(it.1))))
+    }
+
+    /// The next key and its value, once however often it is repeated.
+    pub fn next_field(&mut self) -> Option<(&'a str, Json<'a>)> {
+        loop {
+            if let (key, value, None) = self.next_member()? {
+                return Some((key, value));
             }
         }
-        Ok(None)
     }
 }

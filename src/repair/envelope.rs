@@ -102,16 +102,15 @@ fn decode_layer(escaped: &str, place: Place) -> Result<Content, RepairError> {
 /// The one value in `text`, if there is any. An object may be repeated.
 fn read_value(text: &str, place: Place) -> Result<Content, RepairError> {
     let mut parser = Parser::new(text.strip_prefix('\u{feff}').unwrap_or(text));
-    let (mut has_value, mut in_fence) = (false, false);
+    let (mut last_value, mut in_fence) = (None, false);
     while let Some(token) = parser.peek_token() {
         if token == b'`' {
             skip_fence(&mut parser, !in_fence)?;
             in_fence = !in_fence;
-        } else if has_value {
-            skip_repeat(&mut parser, place)?;
+        } else if let Some(last) = last_value {
+            last_value = Some(read_repeat(&mut parser, last, place)?);
         } else {
-            parser.value(place.levels_left)?;
-            has_value = true;
+            last_value = Some(parser.value(place.levels_left)?);
         }
     }
     // Even after a whole object, an open fence may have been about to hold a second one.
@@ -119,11 +118,12 @@ fn read_value(text: &str, place: Place) -> Result<Content, RepairError> {
         return Err(RepairError::CutOff);
     }
     let found = Found { document: parser.document, place };
-    Ok(if has_value { Content::Value(found) } else { Content::Blank })
+    Ok(if last_value.is_some() { Content::Value(found) } else { Content::Blank })
 }
 
-/// All that may follow the value is the same object again.
-fn skip_repeat(parser: &mut Parser<'_>, place: Place) -> Result<(), RepairError> {
+/// All that may follow the value is the same object again. Each is compared with the `last`, since
+/// comparing all with a long first one would take quadratic time.
+fn read_repeat(parser: &mut Parser<'_>, last: usize, place: Place) -> Result<usize, RepairError> {
     if !matches!((parser.document.root(), parser.peek()), (Json::Object(_), Some(b'{' | b','))) {
         return Err(parser.expected("nothing after the value"));
     }
@@ -132,8 +132,8 @@ fn skip_repeat(parser: &mut Parser<'_>, place: Place) -> Result<(), RepairError>
         return Err(parser.expected("nothing after the object"));
     }
     let repeat = parser.value(place.levels_left)?;
-    let same = parser.document.value(repeat).same_as(parser.document.root());
-    if same { Ok(()) } else { Err(RepairError::TwoObjects) }
+    let same = parser.document.value(repeat).same_as(parser.document.value(last));
+    if same { Ok(repeat) } else { Err(RepairError::TwoObjects) }
 }
 
 fn skip_fence(parser: &mut Parser<'_>, opening: bool) -> Result<(), RepairError> {

@@ -43,8 +43,8 @@ impl<'a> Json<'a> {
                 let (mut a, mut b) = (a.by_key(), b.by_key());
                 loop {
                     match (a.next_field(), b.next_field()) {
-                        (Ok(Some(a)), Ok(Some(b))) if a.0 == b.0 && a.1.same_as(b.1) => {}
-                        (a, b) => return matches!((a, b), (Ok(None), Ok(None))),
+                        (Some(a), Some(b)) if a.0 == b.0 && a.1.same_as(b.1) => {}
+                        (a, b) => return a.is_none() && b.is_none(),
                     }
                 }
             }
@@ -55,11 +55,11 @@ impl<'a> Json<'a> {
 
 /// A key that these members give two different values.
 pub fn conflicting_key(members: Members<'_>) -> Option<&str> {
-    let mut fields = members.by_key();
+    let mut members = members.by_key();
     loop {
-        match fields.next_field() {
-            Ok(Some(_)) => {}
-            end => return end.err(),
+        let (key, value, repeat) = members.next_member()?;
+        if repeat.is_some_and(|repeat| !value.same_as(repeat)) {
+            return Some(key);
         }
     }
 }

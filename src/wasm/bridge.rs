@@ -100,6 +100,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = appendDelivery)] pub(super) fn append_delivery(this: &Bridge, message: &str, results: &[u32]);
     #[wasm_bindgen(method, js_name = appendTurn)] pub(super) fn append_turn(this: &Bridge, turn: u32);
     #[wasm_bindgen(method, js_name = appendResult)] pub(super) fn append_result(this: &Bridge, result: u32);
+    #[wasm_bindgen(method, js_name = beginRun)] pub(super) fn begin_run(this: &Bridge, caller: u32, inherits: bool);
     #[wasm_bindgen(method)] pub(super) fn successor(this: &Bridge, caller: u32) -> u32;
     #[wasm_bindgen(method)] pub(super) fn respond(this: &Bridge, caller: u32, status: RunStatus, pending: u32, approvals: u32) -> u32;
     #[wasm_bindgen(method, js_name = runEvent)] pub(super) fn run_event(this: &Bridge, caller: u32, event: AgentEvent, value: u32, count: u32);

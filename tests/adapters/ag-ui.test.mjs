@@ -236,6 +236,17 @@ describe.each([
     expect(user.history().at(-2)).toBe(`tool: ${content}`);
   });
 
+  test('an edit of a value that the before-hook converted is not converted twice', async () => {
+    const pay = vi.fn();
+    const tools = [{ name: 'pay', needsApproval: true, execute: pay }];
+    const onBeforeToolCall = ({ args }) => ({ args: { ...args, amount: args.amount * 100 } });
+    const turns = [{ toolCalls: [call('pay', { amount: 5, memo: 'a' })] }, 'Done.'];
+    const { user } = await chat(turns, { tools, hooks: { onBeforeToolCall } });
+    await user.say('Pay');
+    await user.answer({ approved: true, editedArgs: { amount: 500, memo: 'b' } });
+    expect(pay).not.toHaveBeenCalled();
+  });
+
   describe('a continuation that ran with no response open', () => {
     const look = { name: 'look', execute: () => 'seen' };
     const pay = { name: 'pay', needsApproval: true, execute: () => 'Paid' };
@@ -265,6 +276,22 @@ describe.each([
         'assistant: Bye.',
       ]);
       expect(user.errors).toEqual([]);
+    });
+
+    test('brings the answer of one that failed in a response, and was tried again', async () => {
+      const tools = [{ name: 'job', blocking: false, execute: () => later.promise }];
+      const later = gate();
+      const started = () => {
+        setImmediate(() => later.resolve(42));
+        return { text: 'Started.' };
+      };
+      const turns = [calls('job'), started, new Error('down'), 'It is 42.', 'Yes.'];
+      const { user, agent } = await chat(turns, { tools }, { describeError: () => 'Failed' });
+      await user.say('Go').catch(() => {});
+      await agent.resume();
+      await user.say('Well?');
+      expect(user.history().slice(4, 6)).toEqual([results, 'user: Well?']);
+      expect(user.history().slice(6).join()).toMatch(/^assistant: It is 42\..*Yes\.$/);
     });
 
     test('brings the call that it paused at before that call has a result', async () => {

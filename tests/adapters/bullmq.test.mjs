@@ -295,6 +295,14 @@ describe('a job that its conversation does not know of', () => {
     expect(deliveries(agent)).toEqual([expect.stringContaining('completed:\nSECRET')]);
   });
 
+  test('is reported if its call was never saved at all', async () => {
+    const { queue, errors } = setUp();
+    await afterDeath(queue);
+    queue.work([{ name: 'job', execute: () => 'done' }]);
+    queue.deliver((_, settle) => settle(Agent.create({ model: scriptedModel([]) })));
+    await until(() => expect(errors).toEqual([expect.any(UnclaimedOutcome)]));
+  });
+
   test('has its failure reported, also while its turn waits for an approval', async () => {
     const { queue, errors } = setUp();
     const agent = await afterDeath(queue, [{ id: 'c2', name: 'pay' }]);

@@ -349,3 +349,10 @@ test('a request that the host rejects has failed, in its event and in the list',
   await drain();
   expect([events.length, statuses(executor.getPendingAsyncTools())]).toEqual([1, ['failed']]);
 });
+
+test('a wait for a continuation that may not be still obeys an abort and a destroy', async () => {
+  const executor = Executor.create({ asyncTools: { autoContinue: false } });
+  await expect(executor.waitForContinuation({ signal: AbortSignal.abort() })).rejects.toThrow();
+  executor.destroy();
+  await expect(executor.waitForContinuation()).rejects.toThrow(/destroyed/);
+});

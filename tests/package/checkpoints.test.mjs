@@ -1,3 +1,4 @@
+import { Agent } from 'toolrun';
 import { expect, test, vi } from 'vitest';
 import {
   advance,
@@ -264,10 +265,27 @@ test.each([
   track(agent.run('Go'));
   await drain();
   const settled = track(agent.settle('job', { result: 'the answer' }));
+  const repeated = track(agent.settle('job', { result: 'the answer' }));
   await drain();
-  expect(settled.state).toBe('pending');
+  expect([settled.state, repeated.state]).toEqual(['pending', 'pending']);
   end(job.runs[0]);
   await drain();
-  expect(settled.value).toBe(taken);
+  expect([settled.value, repeated.value]).toEqual([taken, false]);
   expect(occurrences(onCheckpoint.mock.lastCall, 'the answer')).toBe(Number(taken));
+});
+
+test('options that are a class instance keep their methods', async () => {
+  class Options {
+    #saved = [];
+    model = () => ({ text: 'Hi' });
+    onCheckpoint(snapshot) {
+      this.#saved.push(snapshot);
+    }
+    get saved() {
+      return this.#saved;
+    }
+  }
+  const options = new Options();
+  await Agent.create(options).run('Go');
+  expect(options.saved.at(-1).messages).toHaveLength(2);
 });

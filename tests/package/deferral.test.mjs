@@ -290,3 +290,11 @@ describe('after a restore', () => {
     }
   });
 });
+
+test("changing the pending list changes no call's data", async () => {
+  const tools = [{ name: 'job', execute: (_, { defer }) => defer({ ticket: 1 }) }];
+  const executor = Executor.create({ tools });
+  await executor.execute([call('job')]);
+  executor.getPendingAsyncTools()[0].data.ticket = 2;
+  expect(executor.getPendingAsyncTools()[0].data).toEqual({ ticket: 1 });
+});

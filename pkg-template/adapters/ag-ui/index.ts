@@ -70,7 +70,7 @@ export function agUiResponse<Context>(
         const lasts = untilIdle && step === steps.at(-1);
         const input =
           typeof step === 'object' && 'resume' in step
-            ? { resume: vetEdits(step.resume, agent.getPendingApprovals(), show) }
+            ? { resume: vetEdits(step.resume, agent, show) }
             : step;
         for await (const event of agent.stream(input, { signal, context, untilIdle: lasts })) {
           const history = histories.get(event.executionId);

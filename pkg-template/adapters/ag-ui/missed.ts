@@ -8,6 +8,9 @@ export function firstMissed(history: readonly Message[], held: ClientMessage[]):
   // A client that sends no history does not say what it lacks.
   if (!held.some((message) => message?.role === 'assistant')) return history.length;
   const texts = new Set(held.map((message) => message?.role === 'user' && textOf(message.content)));
+  // What it has had no answer to: results are here if their continuation failed.
+  const tail = held.slice(held.findLastIndex((message) => message?.role !== 'user') + 1);
+  const unanswered = new Set(tail.map(({ content }) => textOf(content)));
   let first = history.length;
   for (let index = first - 1; index >= 0; index--) {
     const message = history[index];
@@ -15,6 +18,7 @@ export function firstMissed(history: readonly Message[], held: ClientMessage[]):
     // The response to its own last message brought it up to there.
     if (message.source !== 'async-results') break;
     if (!texts.has(textOf(message.content))) first = index;
+    else if (unanswered.has(textOf(message.content))) first = index + 1;
   }
   return first;
 }

@@ -30,7 +30,7 @@ export class UnclaimedOutcome extends UnrecoverableError {
   }
 }
 
-/** Tells this outcome from a repeat: its call ended without ever going to the background. */
+/** Tells this outcome from a repeat: its call is not known to have gone to the background. */
 export function isUnclaimed(
   agent: Partial<Pick<Agent, 'snapshot'>>,
   toolCallId: string,
@@ -45,7 +45,7 @@ export function isUnclaimed(
     ...(batch as SavedEntry[]).map(({ call, status }) => ({ toolCallId: call.id, status })),
   ];
   const { status } = results.findLast((result) => result.toolCallId === toolCallId) ?? {};
-  return status !== undefined && status !== 'running';
+  return status !== 'running';
 }
 
 type SavedEntry = { call: { id: string }; status?: string };

@@ -93,6 +93,10 @@ impl Model for JsHost {
         js(|js| js.append_result(result.0));
     }
 
+    fn begin_run(&self, caller: &Handle, inherits: bool) {
+        js(|js| js.begin_run(caller.0, inherits));
+    }
+
     fn successor(&self, caller: &Handle) -> Handle {
         Handle(js(|js| js.successor(caller.0)))
     }
@@ -111,7 +115,6 @@ impl Model for JsHost {
     fn run_event(&self, caller: &Handle, event: RunEvent<'_, Self>) {
         let (event, value, count) = match event {
             RunEvent::Started => (AgentEvent::Started, &Handle(0), 0),
-            RunEvent::Resumed => (AgentEvent::Started, &Handle(0), 1),
             RunEvent::Completed(response) => (AgentEvent::Completed, response, 0),
             RunEvent::Failed(error) => (AgentEvent::Failed, error, 0),
             RunEvent::Continued(delivery) => (AgentEvent::Continued, &delivery_value(delivery), 0),

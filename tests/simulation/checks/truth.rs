@@ -71,6 +71,7 @@ pub fn fails_only_for_a_reason(story: &Story) -> Check {
             !matches!(plan.arguments.1, Arguments::Valid | Arguments::Repairable)
                 || said(Say::BadEdit)
                 || unreported
+                || first!(story, Step::Rejected).is_some()
         }
         _ => true,
     };

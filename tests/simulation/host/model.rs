@@ -152,7 +152,7 @@ impl Model for Process {
 
     fn run_event(&self, caller: &Caller, event: RunEvent<'_, Self>) {
         let fact = match event {
-            RunEvent::Started | RunEvent::Resumed => Fact::RunStarted,
+            RunEvent::Started => Fact::RunStarted,
             RunEvent::Completed(_) => Fact::RunEnded { ok: true },
             RunEvent::Failed(_) => Fact::RunEnded { ok: false },
             RunEvent::Continued(delivery) => Fact::Continued {
