@@ -132,14 +132,13 @@ export class ModelBridge extends HookBridge {
     approvals: number,
   ): number {
     const { text, usage } = this.get<Execution>(caller);
-    const response: AgentResponse = {
-      status,
-      output_text: text ?? lastText(this.history.messages),
-      usage,
-    };
+    const output_text = text ?? lastText(this.history.messages);
+    const asking = this.get<Call[] | undefined>(approvals) ?? [];
+    const response: AgentResponse =
+      status === 'needs_approval'
+        ? { status, output_text, usage, pendingApprovals: asking.map((call) => call.describe()) }
+        : { status, output_text, usage };
     if (pending) response.pendingAsyncTools = this.get<PendingAsyncTool[]>(pending).map(summarise);
-    if (approvals)
-      response.pendingApprovals = this.get<Call[]>(approvals).map((call) => call.describe());
     return this.hold(response);
   }
 

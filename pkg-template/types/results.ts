@@ -103,15 +103,25 @@ export interface Usage {
 }
 
 /** How a run ended. */
-export interface AgentResponse {
-  /** `incomplete` means that the model was cut off. */
-  status: 'completed' | 'needs_approval' | 'incomplete' | 'max_iterations';
+export type AgentResponse = FinishedResponse | PausedResponse;
+
+interface BaseResponse {
   /** The text of the last turn. */
   output_text: string;
   /** Summed over the run. */
   usage: Usage;
   /** The background calls that are running or undelivered, if any. */
   pendingAsyncTools?: Pick<PendingAsyncTool, 'toolCallId' | 'toolName' | 'startTime' | 'status'>[];
-  /** The calls to decide on with `resume`, when `status` is `needs_approval`. */
-  pendingApprovals?: PendingApproval[];
+}
+
+interface FinishedResponse extends BaseResponse {
+  /** `incomplete` means that the model was cut off. */
+  status: 'completed' | 'incomplete' | 'max_iterations';
+  pendingApprovals?: undefined;
+}
+
+interface PausedResponse extends BaseResponse {
+  status: 'needs_approval';
+  /** The calls to decide on with `resume`. */
+  pendingApprovals: PendingApproval[];
 }

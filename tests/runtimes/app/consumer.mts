@@ -120,4 +120,7 @@ const hosted = Agent.create({
   },
 });
 is<Promise<AgentResponse>>()(hosted.run('Go'));
+hosted.run('Go').then((response) => {
+  if (response.status === 'needs_approval') is<number>()(response.pendingApprovals.length);
+});
 is<PendingAsyncTool[]>()(hosted.getPendingAsyncTools());
