@@ -107,7 +107,9 @@ export class ToolBridge extends Link {
   }
 
   schemaText(call: number): string {
-    return JSON.stringify(this.call(call).tool.schema.json);
+    const { schema } = this.call(call).tool;
+    schema.text ??= JSON.stringify(schema.json);
+    return schema.text;
   }
 
   repairArguments(call: number, json: string): void {

@@ -13,6 +13,8 @@ type Issue = { message: string; path?: readonly (PropertyKey | { key: PropertyKe
 
 export interface Schema {
   json: ToolDefinition['parameters'];
+  /** `json` as text, kept from the first repair. */
+  text?: string;
   validate(args: unknown): Awaitable<Validation>;
 }
 

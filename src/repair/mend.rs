@@ -10,7 +10,7 @@ use super::document::{Items, Members};
 use super::envelope::{Found, Place};
 use super::json::Json;
 use super::narrow::candidates;
-use super::schema::{Schema, Step};
+use super::schema::{Schema, Step, tuple_length};
 use super::shape::Shapes;
 
 type Mended = Result<(), RepairError>;
@@ -38,8 +38,11 @@ impl<'s> Mender<'s> {
     fn list(&mut self, items: Items<'_>, shapes: &Shapes<'s>, place: Place) -> Mended {
         let parents = candidates(&mut self.schema, Json::List(items), shapes, place);
         self.write("[");
+        let (mut shapes, tuple) = (Shapes::clone(shapes), tuple_length(&parents));
         for (index, item) in items.enumerate() {
-            let shapes = self.schema.child_shapes(&parents, Step::Index(index));
+            if index <= tuple {
+                shapes = self.schema.child_shapes(&parents, Step::Index(index));
+            }
             self.separate();
             self.value(item, &shapes, place.nested()).map_err(|error| error.in_item(index))?;
         }

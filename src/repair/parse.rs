@@ -161,12 +161,10 @@ impl<'a> Parser<'a> {
     }
 
     /// `wanted` must treat all bytes outside ASCII alike, so as not to split a character.
-    #[inline(never)]
-    pub fn take_while(&mut self, wanted: fn(u8) -> bool) -> &'a str {
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
         let start = self.offset;
-        while self.peek().is_some_and(wanted) {
-            self.offset += 1;
-        }
+        let rest = self.text.as_bytes().get(start..).unwrap_or_default();
+        self.offset += rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
         self.since(start)
     }
 

@@ -143,3 +143,10 @@ fn item_schema(list: Members<'_>, index: usize) -> Option<Json<'_>> {
         rest => list.get("prefixItems").and_then(|tuple| tuple.items().nth(index)).or(rest),
     }
 }
+
+/// How many items have a schema of their own in some parent. All that follow share one.
+pub fn tuple_length(parents: &[&Shape<'_>]) -> usize {
+    let parts = parents.iter().flat_map(|parent| &parent.parts);
+    let tuples = parts.flat_map(|part| [part.get("items"), part.get("prefixItems")]).flatten();
+    tuples.map(|tuple| tuple.items().count()).max().unwrap_or(0)
+}
