@@ -2,9 +2,11 @@
 export class Begun {
   readonly #sent: unknown[] = [];
   readonly #unique: string[] = [];
+  /** Calls nearly always end in the order they began, and moving past one is quicker than `shift`. */
+  #first = 0;
 
   get ids(): readonly string[] {
-    return this.#unique;
+    return this.#unique.slice(this.#first);
   }
 
   add(sent: unknown, unique: string): void {
@@ -14,19 +16,16 @@ export class Begun {
 
   /** A delta belongs to the latest call that began under its id. */
   latest(sent: unknown): string | undefined {
-    return this.#unique[this.#sent.lastIndexOf(sent)];
+    const index = this.#sent.lastIndexOf(sent);
+    return index < this.#first ? undefined : this.#unique[index];
   }
 
   /** A whole call ends the earliest. */
   end(sent: unknown): string | undefined {
-    const index = this.#sent.indexOf(sent);
+    const index = this.#sent.indexOf(sent, this.#first);
     if (index < 0) return undefined;
-    remove(this.#sent, index);
-    return remove(this.#unique, index);
+    if (index === this.#first) return this.#unique[this.#first++];
+    this.#sent.splice(index, 1);
+    return this.#unique.splice(index, 1)[0];
   }
-}
-
-/** Calls nearly always end in the order they began, and `splice` is slow. */
-function remove<T>(list: T[], index: number): T | undefined {
-  return index === 0 ? list.shift() : list.splice(index, 1)[0];
 }
