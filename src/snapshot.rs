@@ -57,6 +57,8 @@ pub enum State {
     Ended,
     /// It has its result.
     Settled,
+    /// Settled by being stopped before it started, which its `skipped` status alone does not tell.
+    Stopped,
 }
 
 impl<V> Snapshot<V> {

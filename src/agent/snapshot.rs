@@ -2,13 +2,13 @@
 
 use super::Agent;
 use crate::{
-    Millis,
+    Millis, Status,
     background::Deferral,
     batch::Batch,
     call::{Call, Phase, Record, Standing},
     checkpoints::Save,
     engine::Owner,
-    host::AgentHost,
+    host::{AgentHost, Interruption},
     snapshot::{Entry, Snapshot, State, VERSION},
 };
 use std::rc::Rc;
@@ -100,7 +100,9 @@ impl<H: AgentHost> Agent<H> {
         record: Option<Record<H>>,
         deferral: Option<Deferral>,
     ) -> Entry<H::Value> {
+        let status = record.as_ref().map(|record| record.status);
         let state = match call.phase.get() {
+            _ if status == Some(Status::Skipped) && call.is_stopped() => State::Stopped,
             _ if record.is_some() => State::Settled,
             // Even while its outcome is with the after-hook: whoever brought it will do so again.
             _ if deferral.is_some() => State::Deferred,
@@ -113,7 +115,7 @@ impl<H: AgentHost> Agent<H> {
         Entry {
             call: self.host().save_call(&call.source),
             state,
-            status: record.as_ref().map(|record| record.status),
+            status,
             result: record.map(|record| self.host().save_result(&record.result)),
             since: deferral.map(|deferral| deferral.since),
             deadline: deferral.map(|deferral| deferral.deadline).filter(|at| at.is_finite()),
@@ -127,14 +129,17 @@ impl<H: AgentHost> Agent<H> {
             State::Approval => Phase::Asking,
             State::Held => Phase::Held,
             State::Running | State::Deferred => Phase::Running,
-            State::Ended | State::Settled => Phase::Ended,
+            State::Ended | State::Settled | State::Stopped => Phase::Ended,
         });
+        if matches!(entry.state, State::Waiting | State::Stopped) {
+            call.stop(Interruption::Cancel);
+        }
         let record = match (entry.state, entry.status, entry.result) {
-            (State::Settled, Some(status), Some(saved)) => {
+            (State::Settled | State::Stopped, Some(status), Some(saved)) => {
                 let result = self.host().load_result(&call.source, status, saved)?;
                 Some(Record { status, result: Rc::new(result) })
             }
-            (State::Settled, ..) => {
+            (State::Settled | State::Stopped, ..) => {
                 return Err(format!("settled call {} has no result", call.id()));
             }
             _ => None,

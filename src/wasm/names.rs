@@ -32,6 +32,7 @@ mirror!(CallState from crate::CallState {
     Deferred = "deferred",
     Ended = "ended",
     Settled = "settled",
+    Stopped = "stopped",
 });
 
 mirror!(Reading from crate::host::Reading {

@@ -225,6 +225,20 @@ describe('a restored agent', () => {
     expect(statuses(toolMessages(messages))).toEqual(['withheld', 'cancelled', 'skipped']);
   });
 
+  test('lists as cancelled the background calls that were stopped or lost, started or not', async () => {
+    const options = { tools: [background('job')], asyncTools: { concurrency: 1 } };
+    const turn = calling(...['running', 'stopped', 'waiting'].map((id) => call('job', id)));
+    const { agent } = agentWith([turn, 'Wait'], options);
+    await agent.run('go');
+    agent.cancelAsyncTool('stopped');
+    const restore = (from) => agentWith([], { ...options, snapshot: stored(from) }).agent;
+    for (const restored of [restore(agent), restore(restore(agent))]) {
+      const pending = restored.getPendingAsyncTools();
+      expect(pluck(pending, 'toolCallId')).toEqual(['stopped', 'running', 'waiting']);
+      expect(statuses(pending)).toEqual(['cancelled', 'cancelled', 'cancelled']);
+    }
+  });
+
   test("gives a paused call what its schema makes of a hook's arguments", async () => {
     const parameters = z.object({ at: z.number().transform((ms) => new Date(ms)) });
     const tools = [instant('pay', 'paid', { needsApproval: true, parameters })];
