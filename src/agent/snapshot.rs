@@ -2,7 +2,7 @@
 
 use super::Agent;
 use crate::{
-    Millis, Status,
+    Millis,
     background::Deferral,
     batch::Batch,
     call::{Call, Phase, Record, Standing},
@@ -100,9 +100,10 @@ impl<H: AgentHost> Agent<H> {
         record: Option<Record<H>>,
         deferral: Option<Deferral>,
     ) -> Entry<H::Value> {
-        let status = record.as_ref().map(|record| record.status);
         let state = match call.phase.get() {
-            _ if status == Some(Status::Skipped) && call.is_stopped() => State::Stopped,
+            _ if record.as_ref().is_some_and(|it| call.was_stopped_before_start(it)) => {
+                State::Stopped
+            }
             _ if record.is_some() => State::Settled,
             // Even while its outcome is with the after-hook: whoever brought it will do so again.
             _ if deferral.is_some() => State::Deferred,
@@ -115,7 +116,7 @@ impl<H: AgentHost> Agent<H> {
         Entry {
             call: self.host().save_call(&call.source),
             state,
-            status,
+            status: record.as_ref().map(|record| record.status),
             result: record.map(|record| self.host().save_result(&record.result)),
             since: deferral.map(|deferral| deferral.since),
             deadline: deferral.map(|deferral| deferral.deadline).filter(|at| at.is_finite()),
@@ -131,6 +132,7 @@ impl<H: AgentHost> Agent<H> {
             State::Running | State::Deferred => Phase::Running,
             State::Ended | State::Settled | State::Stopped => Phase::Ended,
         });
+        // So that it is listed as cancelled, like a lost call that had started.
         if matches!(entry.state, State::Waiting | State::Stopped) {
             call.stop(Interruption::Cancel);
         }

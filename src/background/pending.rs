@@ -53,7 +53,7 @@ impl PendingStatus {
             Status::Success | Status::Withheld => Self::Completed,
             Status::Timeout => Self::Timeout,
             Status::Cancelled => Self::Cancelled,
-            Status::Skipped if call.is_stopped() => Self::Cancelled,
+            _ if call.was_stopped_before_start(record) => Self::Cancelled,
             Status::Skipped | Status::Error | Status::Denied => Self::Failed,
         }
     }

@@ -93,6 +93,11 @@ impl<H: Host> Call<H> {
         self.record(self.ending_so_far(), 0.0)
     }
 
+    /// Whether this record of the call is a skip that a stop caused, and not a fault.
+    pub fn was_stopped_before_start(&self, record: &Record<H>) -> bool {
+        record.status == Status::Skipped && self.is_stopped()
+    }
+
     pub fn placeholder(&self) -> Record<H> {
         let (status, text) = (Status::Running, wording::placeholder(&self.name()));
         Record {
